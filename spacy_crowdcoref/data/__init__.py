@@ -1,0 +1,1 @@
+"""Records, their validation, and the views derived from them."""

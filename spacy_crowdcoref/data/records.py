@@ -1,0 +1,317 @@
+"""The records. Each checks itself when it is made, so a record that exists is valid."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from itertools import chain, pairwise
+from numbers import Real
+from typing import Any, Self
+
+from ..errors import CrowdCorefError, at, show
+from . import fields
+from .fields import DN, DO, NR, PR, Cluster, Mention
+
+FORMAT_VERSION = 1
+
+# Frozen records normalise their own fields once, while they are being made.
+_set = object.__setattr__
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A decision on one mention: its class and, for DO and PR, its antecedents."""
+
+    mention: Mention
+    label: str
+    antecedents: tuple[Mention, ...] = ()
+    _: KW_ONLY
+    confidence: float | None = None
+    extra: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        _set(self, "mention", fields.as_mention(self.mention))
+        try:
+            _set(self, "label", fields.as_label(self.label))
+            if self.antecedents != ():
+                _set(self, "antecedents", fields.as_mentions(self.antecedents, "'antecedents'"))
+            self._check()
+        except CrowdCorefError as error:  # not `at`, which costs too much for millions of links
+            raise CrowdCorefError(f"mention {show(self.mention)}: {error}") from None
+
+    def _check(self) -> None:
+        if self.label == DO and not self.antecedents:
+            raise CrowdCorefError("DO needs 'antecedents'; use DN for a new entity")
+        if self.label in (DN, NR) and self.antecedents:
+            raise CrowdCorefError(f"{self.label} takes no 'antecedents'; use DO or PR to link")
+        if self.mention in self.antecedents:
+            raise CrowdCorefError("a mention cannot be its own antecedent")
+        if self.confidence is not None:
+            if not isinstance(self.confidence, float | Real) or not 0 <= self.confidence <= 1:
+                raise CrowdCorefError(
+                    f"'confidence' must be a number from 0 to 1, not {show(self.confidence)}"
+                )
+            _set(self, "confidence", float(self.confidence))
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        required, optional = ("mention", "label"), ("antecedents", "confidence")
+        return cls(**fields.split_fields(data, "a link", required=required, optional=optional))
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"mention": list(self.mention), "label": self.label}
+        if self.antecedents:
+            data["antecedents"] = _plain(self.antecedents)
+        if self.confidence is not None:
+            data["confidence"] = self.confidence
+        return _with_extra(data, self.extra)
+
+
+@dataclass(frozen=True, slots=True)
+class Annotation:
+    """One annotator's work on one topic, in the style in which it was made.
+
+    A mention that is in none of `clusters`, `links` and `rejected` was not seen.
+    """
+
+    annotator: str
+    _: KW_ONLY
+    clusters: tuple[Cluster, ...] | None = None
+    links: tuple[Link, ...] | None = None
+    rejected: tuple[Mention, ...] = ()
+    extra: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        _set(self, "annotator", fields.as_id(self.annotator, "'annotator'"))
+        with at(f"annotator {show(self.annotator)}"):
+            _set(self, "rejected", fields.as_mentions(self.rejected, "'rejected'"))
+            if self.clusters is None and self.links is None and not self.rejected:
+                raise CrowdCorefError("an annotation needs 'clusters' or 'links'")
+            _normalise_labels(self)
+            if self.rejected and (both := set(self.rejected).intersection(labelled(self))):
+                raise CrowdCorefError(
+                    f"span {show(min(both))} is both rejected and labelled; keep one"
+                )
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        optional = ("clusters", "links", "rejected")
+        return cls(
+            **fields.split_fields(data, "an annotation", required=("annotator",), optional=optional)
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        data = {"annotator": self.annotator, **_labels_to_dict(self)}
+        if self.rejected:
+            data["rejected"] = _plain(self.rejected)
+        return _with_extra(data, self.extra)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Where one document of a cross-document topic starts, in tokens."""
+
+    id: str
+    start: int
+    _: KW_ONLY
+    extra: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        _set(self, "id", fields.as_id(self.id, "a document's 'id'"))
+        _set(self, "start", fields.as_int(self.start, "a document's 'start'"))
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        return cls(**fields.split_fields(data, "a document", required=("id", "start"), optional=()))
+
+    def to_dict(self) -> dict[str, Any]:
+        return _with_extra({"id": self.id, "start": self.start}, self.extra)
+
+
+@dataclass(frozen=True, slots=True)
+class Topic:
+    """One document, or several that are annotated together. Spans are [start, end) in tokens."""
+
+    id: str
+    tokens: tuple[str, ...] = field(repr=False)
+    _: KW_ONLY
+    spaces: tuple[bool, ...] | None = field(default=None, repr=False)
+    sentence_starts: tuple[int, ...] = field(default=(), repr=False)
+    documents: tuple[Document, ...] = ()
+    mentions: tuple[Mention, ...] | None = None
+    annotations: tuple[Annotation, ...] = ()
+    clusters: tuple[Cluster, ...] | None = None
+    links: tuple[Link, ...] | None = None
+    meta: Mapping[str, Any] | None = None
+    extra: Mapping[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        _set(self, "id", fields.as_id(self.id, "'id'"))
+        with at(f"topic {show(self.id)}"):
+            self._normalise_text()
+            self._normalise_documents()
+            self._normalise_annotations()
+            _normalise_labels(self)
+            self._check_spans()
+            if self.meta is not None:
+                fields.as_object(self.meta, "'meta'")
+
+    def _normalise_text(self) -> None:
+        _set(self, "tokens", fields.as_tokens(self.tokens))
+        if self.spaces is not None:
+            spaces = fields.as_list(self.spaces, "'spaces'")
+            if len(spaces) != len(self.tokens) or any(s not in (True, False) for s in spaces):
+                raise CrowdCorefError(
+                    f"'spaces' needs true or false for each of the {len(self.tokens)} tokens"
+                )
+            _set(self, "spaces", tuple(map(bool, spaces)))
+        starts = fields.as_list(self.sentence_starts, "'sentence_starts'")
+        _set(self, "sentence_starts", tuple(fields.as_int(s, "a sentence start") for s in starts))
+        self._check_starts(self.sentence_starts, "sentence")
+
+    def _normalise_documents(self) -> None:
+        documents = fields.as_records(self.documents, "'documents'", Document, Document.from_dict)
+        _set(self, "documents", documents)
+        self._check_starts([document.start for document in documents], "document")
+        if repeated := fields.first_repeat([document.id for document in documents]):
+            raise CrowdCorefError(f"duplicate document id {show(repeated)}; rename one")
+
+    def _check_starts(self, starts: Sequence[int], unit: str) -> None:
+        for previous, start in pairwise([-1, *starts]):
+            if not previous < start < max(len(self.tokens), 1):
+                raise CrowdCorefError(
+                    f"{unit} start {start} is out of order or range; starts must rise, "
+                    f"within the topic's {len(self.tokens)} tokens"
+                )
+
+    def _normalise_annotations(self) -> None:
+        if self.mentions is not None:
+            _set(self, "mentions", fields.as_mentions(self.mentions, "'mentions'"))
+        annotations = fields.as_records(
+            self.annotations, "'annotations'", Annotation, Annotation.from_dict
+        )
+        _set(self, "annotations", annotations)
+        if repeated := fields.first_repeat([annotation.annotator for annotation in annotations]):
+            raise CrowdCorefError(
+                f"duplicate annotator id {show(repeated)}; "
+                "give each annotator one annotation per topic"
+            )
+
+    def _check_spans(self) -> None:
+        known = set(self.mentions or ())
+        self._check_range(known)
+        for annotation in self.annotations:
+            spans = list(labelled(annotation))
+            with at(f"annotator {show(annotation.annotator)}"):
+                self._check_range(chain(spans, annotation.rejected))
+            known.update(spans)
+        for annotation in self.annotations:
+            with at(f"annotator {show(annotation.annotator)}"):
+                self._check_antecedents(annotation.links, known)
+        self._check_range(labelled(self))
+        if self.mentions is None:
+            # Gold may be partial, and then its links are all that names some of its mentions.
+            self._check_range(span for link in self.links or () for span in link.antecedents)
+        else:
+            self._check_antecedents(self.links, known.union(labelled(self)))
+
+    def _check_range(self, spans: Iterable[Mention]) -> None:
+        size = len(self.tokens)
+        for span in spans:
+            if span[1] > size:
+                raise CrowdCorefError(
+                    f"span {show(span)} is out of range: the topic has {size} tokens; "
+                    "count tokens from 0, with the end exclusive"
+                )
+
+    def _check_antecedents(self, links: Iterable[Link] | None, known: set[Mention]) -> None:
+        for link in links or ():
+            for antecedent in link.antecedents:
+                if antecedent not in known:
+                    self._check_range([antecedent])
+                    raise CrowdCorefError(
+                        f"antecedent {show(antecedent)} of {show(link.mention)} is no mention; "
+                        "add it to 'mentions' or correct the link"
+                    )
+
+    @classmethod
+    def from_dict(cls, data: Mapping[str, Any]) -> Self:
+        data = dict(fields.as_object(data, "a record"))
+        version = data.pop("format_version", FORMAT_VERSION)
+        if version != FORMAT_VERSION:
+            raise CrowdCorefError(
+                f"the record has format_version {show(version)}, and this release reads "
+                f"{FORMAT_VERSION}; upgrade spacy-crowdcoref"
+            )
+        optional = (
+            *("spaces", "sentence_starts", "documents", "mentions"),
+            *("annotations", "clusters", "links", "meta"),
+        )
+        name = f"topic {show(data['id'])}" if "id" in data else "the record"
+        return cls(**fields.split_fields(data, name, required=("id", "tokens"), optional=optional))
+
+    def to_dict(self) -> dict[str, Any]:
+        data: dict[str, Any] = {"id": self.id, "tokens": list(self.tokens)}
+        if self.spaces is not None:
+            data["spaces"] = list(self.spaces)
+        if self.sentence_starts:
+            data["sentence_starts"] = list(self.sentence_starts)
+        if self.documents:
+            data["documents"] = [document.to_dict() for document in self.documents]
+        if self.mentions is not None:
+            data["mentions"] = _plain(self.mentions)
+        if self.annotations:
+            data["annotations"] = [annotation.to_dict() for annotation in self.annotations]
+        data.update(_labels_to_dict(self))
+        if self.meta is not None:
+            data["meta"] = dict(self.meta)
+        return _with_extra(data, self.extra)
+
+
+def labelled(record: Annotation | Topic) -> Iterator[Mention]:
+    """The spans in a record's own clusters and links. A span that is in both comes twice."""
+    return chain(*record.clusters or (), [link.mention for link in record.links or ()])
+
+
+def unique_topics(topics: Iterable[Topic]) -> list[Topic]:
+    """What a caller gave as topics, checked to be topics with distinct ids."""
+    if isinstance(topics, str | bytes) or not isinstance(topics, Iterable):
+        raise CrowdCorefError(f"expected a list of topics, not {show(topics)}; see read()")
+    checked = list(fields.as_records(list(topics), "topics", Topic, Topic.from_dict))
+    if repeated := fields.first_repeat([topic.id for topic in checked]):
+        raise CrowdCorefError(f"duplicate topic id {show(repeated)}; give each topic its own id")
+    return checked
+
+
+def _normalise_labels(record: Annotation | Topic) -> None:
+    if record.clusters is not None:
+        _set(record, "clusters", fields.as_clusters(record.clusters))
+    if record.links is None:
+        return
+    links = fields.as_records(record.links, "'links'", Link, Link.from_dict)
+    _set(record, "links", links)
+    if repeated := fields.first_repeat([link.mention for link in links]):
+        raise CrowdCorefError(f"mention {show(repeated)} is in 'links' twice; keep one")
+    clustered = set(chain(*record.clusters or ()))
+    for link in links:
+        if link.label in (NR, PR) and link.mention in clustered:
+            raise CrowdCorefError(
+                f"mention {show(link.mention)} is {link.label} and so belongs in no cluster"
+            )
+
+
+def _labels_to_dict(record: Annotation | Topic) -> dict[str, Any]:
+    data: dict[str, Any] = {}
+    if record.clusters is not None:
+        data["clusters"] = [_plain(cluster) for cluster in record.clusters]
+    if record.links is not None:
+        data["links"] = [link.to_dict() for link in record.links]
+    return data
+
+
+def _plain(mentions: Iterable[Mention]) -> list[list[int]]:
+    return list(map(list, mentions))
+
+
+def _with_extra(data: dict[str, Any], extra: Mapping[str, Any] | None) -> dict[str, Any]:
+    for key, value in (extra or {}).items():
+        data.setdefault(key, value)
+    return data

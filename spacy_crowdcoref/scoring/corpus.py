@@ -1,0 +1,115 @@
+"""Scoring a response against a key, over a corpus."""
+
+from collections.abc import Iterable, Sequence
+from math import fsum
+from typing import Any
+
+from ..data.fields import Cluster
+from ..data.records import Topic, unique_topics
+from ..data.views import clusters_of, has_chains
+from ..errors import CrowdCorefError, check_choice, show, show_some, warn
+from .metrics import METRICS, Counts, overlap
+
+SINGLETONS = ("keep", "drop")
+MENTIONS = ("all", "key")
+MATCHES = ("exact",)
+
+TopicCounts = dict[str, Counts]
+
+
+def score(
+    key: Iterable[Topic],
+    response: Iterable[Topic],
+    *,
+    singletons: str = "keep",
+    mentions: str = "all",
+    match: str = "exact",
+) -> dict[str, Any]:
+    """Precision, recall and F1 of each metric, and the CoNLL mean, as fractions of 1.
+
+    `mentions="key"` cuts the response down to the key's mentions and adds those it lacks as
+    singletons. `singletons="drop"` applies after that.
+    """
+    check_options(singletons=singletons, mentions=mentions)
+    check_choice("value of match", match, MATCHES)
+    pairs = paired_clusters(unique_topics(key), unique_topics(response))
+    return summarise([count(*pair, singletons=singletons, mentions=mentions) for pair in pairs])
+
+
+def check_options(*, singletons: str, mentions: str) -> None:
+    check_choice("value of singletons", singletons, SINGLETONS)
+    check_choice("value of mentions", mentions, MENTIONS)
+
+
+def paired_clusters(
+    key: Sequence[Topic], response: Sequence[Topic]
+) -> list[tuple[Sequence[Cluster], Sequence[Cluster]]]:
+    """The key's and the response's clusters for each topic of the key that has gold."""
+    for side, topics in (("key", key), ("response", response)):
+        if not any(map(has_chains, topics)):
+            raise CrowdCorefError(
+                f"the {side} has no 'clusters' or 'links' to score; "
+                "give gold or the result of aggregation"
+            )
+    answers = {topic.id: topic for topic in response}
+    scored = {topic.id: topic for topic in key if has_chains(topic)}
+    if not scored.keys() & answers.keys():
+        raise CrowdCorefError(
+            f"no topic id is in both: the key has {show_some(scored)}, "
+            f"and the response has {show_some(answers)}"
+        )
+    if missing := [name for name in scored if name not in answers]:
+        warn(f"topics missing from the response count as empty: {show_some(missing)}")
+    if surplus := [name for name in answers if name not in scored]:
+        warn(f"topics without gold in the key are not scored: {show_some(surplus)}")
+    pairs: list[tuple[Sequence[Cluster], Sequence[Cluster]]] = []
+    for name, gold in scored.items():
+        answer = answers.get(name)
+        if answer is not None:
+            _check_same_text(gold, answer)
+        pairs.append((clusters_of(gold), clusters_of(answer) if answer else ()))
+    return pairs
+
+
+def _check_same_text(key: Topic, response: Topic) -> None:
+    # Only a warning: system output often has placeholders or escapes in the word column.
+    if len(key.tokens) != len(response.tokens):
+        warn(
+            f"topic {show(key.id)} has {len(key.tokens)} tokens in the key and "
+            f"{len(response.tokens)} in the response; spans are compared by position"
+        )
+
+
+def count(
+    key: Sequence[Cluster], response: Sequence[Cluster], *, singletons: str, mentions: str
+) -> TopicCounts:
+    if mentions == "key":
+        response = _on_key_mentions(key, response)
+    if singletons == "drop":
+        key, response = ([c for c in clusters if len(c) > 1] for clusters in (key, response))
+    table = overlap(key, response)
+    return {name: metric(table) for name, metric in METRICS.items()}
+
+
+def _on_key_mentions(key: Sequence[Cluster], response: Sequence[Cluster]) -> list[Cluster]:
+    wanted = {mention for cluster in key for mention in cluster}
+    cut = [tuple(mention for mention in cluster if mention in wanted) for cluster in response]
+    lacking = wanted.difference(*cut)
+    return [cluster for cluster in cut if cluster] + [(mention,) for mention in sorted(lacking)]
+
+
+def summarise(topics: Sequence[TopicCounts]) -> dict[str, Any]:
+    """Counts are summed over topics before dividing, as in the reference scorer. 0/0 is 0."""
+    scores: dict[str, Any] = {}
+    for name in METRICS:
+        total = Counts(*(fsum(topic[name][part] for topic in topics) for part in range(4)))
+        precision = _ratio(total.correct, total.response_total)
+        recall = _ratio(total.recalled, total.key_total)
+        f1 = _ratio(2 * precision * recall, precision + recall)
+        scores[name] = {"precision": precision, "recall": recall, "f1": f1}
+    scores["conll"] = fsum(scores[name]["f1"] for name in ("muc", "bcub", "ceafe")) / 3
+    return scores
+
+
+def _ratio(numerator: float, denominator: float) -> float:
+    return numerator / denominator if denominator else 0.0
