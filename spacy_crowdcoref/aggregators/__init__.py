@@ -1,0 +1,1 @@
+"""Aggregation methods on sparse vote arrays. Nothing here knows of spaCy."""
