@@ -1,0 +1,47 @@
+"""Merge a crowd's coreference labels into chains. `__all__` is the whole public Python API."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from .data.records import Annotation, Document, Link, Topic
+from .errors import CrowdCorefError
+from .formats.io import read, write
+
+if TYPE_CHECKING:
+    from .api import aggregate
+    from .pipeline.docs import doc_to_topic, topic_to_doc
+    from .scoring.corpus import score
+
+__version__ = "0.1.0"
+
+__all__ = [
+    "Annotation",
+    "CrowdCorefError",
+    "Document",
+    "Link",
+    "Topic",
+    "aggregate",
+    "doc_to_topic",
+    "read",
+    "score",
+    "topic_to_doc",
+    "write",
+]
+
+# Imported on first use, so that reading and converting never wait for NumPy, spaCy or torch.
+_LAZY = {
+    "aggregate": ".api",
+    "doc_to_topic": ".pipeline.docs",
+    "score": ".scoring.corpus",
+    "topic_to_doc": ".pipeline.docs",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name], __name__), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""The `crowdcoref` command: parsing and printing only."""

@@ -1,0 +1,1 @@
+"""The spaCy side: Docs, embeddings, the component, its reader and its scorer."""

@@ -1,0 +1,71 @@
+"""A corpus reader for spaCy configs. The stock reader drops crowd labels, which are our input."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from spacy.language import Language
+from spacy.training import Example
+from spacy.util import registry
+
+from ..data.records import Topic
+from ..data.views import clusters_of, has_chains
+from ..errors import CrowdCorefError, show, show_some
+from ..formats.io import read
+from ..formats.vectors import VectorSource
+from .docs import topic_to_doc
+
+
+@registry.readers("crowdcoref.Corpus.v1")
+def create_reader(
+    path: Path | str | None, gold: Path | str | None = None, vectors: Path | str | None = None
+) -> Callable[[Language], Iterator[Example]]:
+    """Crowd labels go on `example.predicted`, and gold only on `example.reference`.
+
+    Gold comes from the file `gold`, by topic id, or else from the records themselves.
+    """
+
+    @cache  # spaCy calls a reader again for every epoch and evaluation
+    def pairs() -> list[tuple[Topic, Topic]]:
+        if path is None:
+            raise CrowdCorefError("the corpus has no path; set --paths.train and --paths.dev")
+        topics = read(path)
+        keys = _gold_by_id(topics, gold) if gold else {topic.id: topic for topic in topics}
+        return [(_task(topic), _reference(keys.get(topic.id, _task(topic)))) for topic in topics]
+
+    def examples(nlp: Language) -> Iterator[Example]:
+        source = VectorSource(vectors) if vectors else None
+        for task, reference in pairs():
+            predicted = topic_to_doc(task, nlp.vocab)
+            if source is not None:
+                predicted.tensor = np.asarray(source[task.id])
+            yield Example(
+                predicted, topic_to_doc(replace(reference, spaces=task.spaces), nlp.vocab)
+            )
+
+    return examples
+
+
+def _task(topic: Topic) -> Topic:
+    return replace(topic, clusters=None, links=None)
+
+
+def _reference(topic: Topic) -> Topic:
+    clusters = clusters_of(topic) if has_chains(topic) else None
+    return replace(topic, annotations=(), mentions=None, clusters=clusters)
+
+
+def _gold_by_id(topics: list[Topic], path: Path | str) -> dict[str, Topic]:
+    keys = {topic.id: topic for topic in read(path)}
+    if not any(topic.id in keys for topic in topics):
+        raise CrowdCorefError(
+            f"{path}: none of its topics ({show_some(keys)}) is in the crowd's file; check the ids"
+        )
+    for topic in topics:
+        if topic.id in keys and keys[topic.id].tokens != topic.tokens:
+            raise CrowdCorefError(
+                f"{path}: topic {show(topic.id)} has other tokens than in the crowd's file"
+            )
+    return keys

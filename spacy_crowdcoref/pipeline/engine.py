@@ -1,0 +1,90 @@
+"""Topics in, results out. The component, `aggregate` and the command line all run this."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ..aggregators.base import Aggregator
+from ..aggregators.catalogue import short_name
+from ..aggregators.decisions import links_by_topic, undecided
+from ..aggregators.votes import Floats, Votes, collect
+from ..data.records import Topic
+from ..data.views import links_to_clusters
+from ..errors import CrowdCorefError, show
+from .embeddings import cached_transformer, mention_vectors
+
+NO_ENCODER = "none"
+USER_VECTORS = "vectors"
+
+# Gives the token vectors of the topic at a position.
+TokenVectors = Callable[[int], Any]
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """Topics with their votes and context, sorted by id so that their order cannot matter."""
+
+    topics: Sequence[Topic]
+    order: Sequence[int]
+    votes: Votes
+    context: Floats | None
+
+
+@dataclass(frozen=True)
+class Engine:
+    aggregator: Aggregator[Any]
+    # None stands for the method's own default.
+    encoder: str | None = None
+    trusted: Collection[str] = ()
+
+    def __post_init__(self) -> None:
+        method = short_name(self.aggregator.name)
+        if self.encoder_name != NO_ENCODER and not self.aggregator.takes_context:
+            raise CrowdCorefError(f"method {method} uses no encoder or vectors; leave them out")
+        if self.trusted and not self.aggregator.takes_trusted:
+            raise CrowdCorefError(f"method {method} takes no trusted annotators; use entity")
+
+    @property
+    def encoder_name(self) -> str:
+        name = self.encoder or self.aggregator.default_encoder
+        return NO_ENCODER if name.lower() == NO_ENCODER else name
+
+    def prepare(self, topics: Sequence[Topic], vectors: TokenVectors | None = None) -> Prepared:
+        order = sorted(range(len(topics)), key=lambda position: topics[position].id)
+        votes = collect([topics[position] for position in order], self.trusted)
+        window = self.aggregator.context_window
+        if self.encoder_name == NO_ENCODER or not len(votes.mention):
+            context = None
+        elif self.encoder_name != USER_VECTORS:
+            embed = cached_transformer(self.encoder_name)
+            context = mention_vectors(votes.texts, lambda i: embed(votes.texts[i]), window)
+        elif vectors is not None:
+            context = mention_vectors(votes.texts, lambda i: vectors(order[i]), window)
+        else:
+            raise CrowdCorefError("this model takes token vectors; supply them (--vectors)")
+        return Prepared(topics, order, votes, context)
+
+    def fit(self, prepared: Prepared, seed: int) -> None:
+        if type(seed) is not int or not 0 <= seed < 2**32:
+            raise CrowdCorefError(f"the seed must be from 0 to 2**32 - 1, not {show(seed)}")
+        if not len(prepared.votes.mention):
+            raise CrowdCorefError("there are no labels to train on; give topics with 'annotations'")
+        self.aggregator.fit(prepared.votes, prepared.context, seed)
+
+    def apply(self, prepared: Prepared) -> list[Topic]:
+        """The results, in the topics' order. Annotations and gold are left behind."""
+        votes = prepared.votes
+        if len(votes.mention):
+            decisions = self.aggregator.predict(votes, prepared.context)
+        else:
+            decisions = undecided(votes.mention_count)
+        results = list(prepared.topics)
+        for position, links in zip(prepared.order, links_by_topic(votes, decisions), strict=True):
+            results[position] = replace(
+                results[position],
+                mentions=tuple(link.mention for link in links),
+                annotations=(),
+                clusters=links_to_clusters(links),
+                links=links,
+            )
+        return results

@@ -1,0 +1,66 @@
+"""The coreference metrics for `spacy train` and `nlp.evaluate`."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any
+
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.util import registry
+
+from ..data.fields import Cluster
+from ..errors import warn
+from ..scoring.corpus import check_options, count, summarise
+from ..scoring.metrics import METRICS
+from .docs import CLUSTER_PREFIX, cluster_groups
+
+_PARTS = {"p": "precision", "r": "recall", "f": "f1"}
+SCORE_KEYS = ["crowd_conll", *(f"crowd_{metric}_{part}" for metric in METRICS for part in _PARTS)]
+
+
+@registry.scorers("crowdcoref.Scorer.v1")
+def make_scorer(singletons: str = "keep", mentions: str = "all") -> Callable[..., dict[str, Any]]:
+    check_options(singletons=singletons, mentions=mentions)
+    return partial(score_examples, singletons=singletons, mentions=mentions)
+
+
+def score_examples(
+    examples: Iterable[Example],
+    *,
+    singletons: str,
+    mentions: str,
+    span_cluster_prefix: str = CLUSTER_PREFIX,
+    **unused: Any,
+) -> dict[str, Any]:
+    """Examples without gold are skipped. With nothing to score, every score is None."""
+    counts, labelled = [], False
+    for example in examples:
+        labelled = labelled or bool(example.predicted._.crowd_annotations)
+        # Gold may be under the usual prefix while the component writes beside it.
+        key = _clusters(example.reference, span_cluster_prefix) or _clusters(
+            example.reference, CLUSTER_PREFIX
+        )
+        if key:
+            response = _clusters(example.predicted, span_cluster_prefix)
+            counts.append(count(key, response, singletons=singletons, mentions=mentions))
+    if not labelled:
+        warn(
+            "nothing was scored, as no Doc has crowd labels: `spacy evaluate` and spacy.Corpus.v1 "
+            "drop them; use `crowdcoref score`, or nlp.evaluate with crowdcoref.Corpus.v1"
+        )
+    if not labelled or not counts:
+        return dict.fromkeys(SCORE_KEYS)
+    scores = summarise(counts)
+    return {"crowd_conll": scores["conll"]} | {
+        f"crowd_{metric}_{part}": scores[metric][name]
+        for metric in METRICS
+        for part, name in _PARTS.items()
+    }
+
+
+def _clusters(doc: Doc, prefix: str) -> list[Cluster]:
+    """By characters, since the two sides of an Example may be tokenised differently."""
+    return [
+        tuple({(span.start_char, span.end_char) for span in group})
+        for group in cluster_groups(doc, prefix)
+    ]
