@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from ..errors import CrowdCorefError
 from .decisions import Decisions
 from .options import Options
 from .votes import Floats, Ints, Votes
@@ -74,3 +75,11 @@ class Aggregator(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def from_arrays(self, arrays: Arrays) -> None: ...
+
+
+def check_width(expected: int, received: int) -> None:
+    if expected != received:
+        raise CrowdCorefError(
+            f"the model was trained on context of width {expected} and received width "
+            f"{received}; use the encoder or the vectors that it was trained with"
+        )

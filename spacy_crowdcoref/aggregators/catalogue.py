@@ -5,20 +5,22 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ..errors import check_choice
-from .options import AutoencoderOptions, MajorityOptions, MPAOptions, Options
+from .options import AutoencoderOptions, EntityOptions, MajorityOptions, MPAOptions, Options
 
 if TYPE_CHECKING:
     from .base import Aggregator
 
-DEFAULT_METHOD = "mpa"
+DEFAULT_METHOD = "entity"
 
 # A short name stands for the newest version. A stored model names its own version.
 METHODS: dict[str, type[Options]] = {
+    "entity": EntityOptions,
     "autoencoder": AutoencoderOptions,
     "mpa": MPAOptions,
     "majority": MajorityOptions,
 }
 _CLASSES: dict[type[Options], tuple[str, str]] = {
+    EntityOptions: (".entity.method", "Entity"),
     AutoencoderOptions: (".autoencoder.method", "Autoencoder"),
     MPAOptions: (".mpa", "MPA"),
     MajorityOptions: (".majority", "Majority"),

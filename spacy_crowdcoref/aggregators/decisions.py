@@ -8,7 +8,7 @@ import numpy as np
 from ..data.fields import LABELS
 from ..data.records import Link
 from .answers import CLASSES, DN, DO, NR, PR
-from .votes import NO_TARGET, Floats, Ints, Votes
+from .votes import NO_TARGET, Bools, Floats, Ints, Votes
 
 # Among tied candidates. Links come first, since crowds miss more links than they invent.
 _TIE_ORDER = np.argsort([DO, DN, PR, NR])
@@ -47,34 +47,37 @@ def distinct(mention: Ints, label: Ints, target: Ints) -> tuple[Candidates, Ints
     return Candidates(mention[first], label[first], target[first]), chosen
 
 
+def best_of_each(candidates: Candidates, eligible: Bools, *scores: Floats | Bools) -> Ints:
+    """Each mention's best eligible candidate, by the first score that tells them apart."""
+    ranking = np.lexsort(
+        (
+            -candidates.target,  # the nearest antecedent first
+            _TIE_ORDER[candidates.label],
+            *(-score.astype(float).round(_SCORE_DECIMALS) for score in reversed(scores)),
+            candidates.mention,
+        )
+    )
+    ranking = ranking[eligible[ranking]]
+    return ranking[np.diff(candidates.mention[ranking], prepend=-1) > 0]
+
+
 def choose(votes: Votes, candidates: Candidates, score: Floats, confidence: Floats) -> Decisions:
     """Each mention's best candidate. A mention that is left without any stays undecided.
 
     DO cannot point to a mention that is itself NR or PR; the next candidate then takes its place.
     """
-    ranking = np.lexsort(
-        (
-            -candidates.target,  # the nearest antecedent first
-            _TIE_ORDER[candidates.label],
-            -score.round(_SCORE_DECIMALS),
-            candidates.mention,
-        )
-    )
+    joins = (candidates.label == DO) & (candidates.target >= 0)
+    eligible = np.ones(len(joins), dtype=bool)
     while True:
-        mentions, first = np.unique(candidates.mention[ranking], return_index=True)
-        best = ranking[first]
-        decisions = undecided(votes.mention_count)
+        best = best_of_each(candidates, eligible, score)
+        decisions, mentions = undecided(votes.mention_count), candidates.mention[best]
         decisions.label[mentions] = candidates.label[best]
-        target = candidates.target[ranking]
-        joins = (candidates.label[ranking] == DO) & (target >= 0)
-        dangling = joins & np.isin(decisions.label[np.maximum(target, 0)], (NR, PR))
-        if not dangling[first].any():
-            break
-        ranking = ranking[~dangling]
-
-    decisions.target[mentions] = candidates.target[best]
-    decisions.confidence[mentions] = confidence[best]
-    return decisions
+        dangling = joins & np.isin(decisions.label[np.maximum(candidates.target, 0)], (NR, PR))
+        if not dangling[best].any():
+            decisions.target[mentions] = candidates.target[best]
+            decisions.confidence[mentions] = confidence[best]
+            return decisions
+        eligible &= ~dangling
 
 
 def links_by_topic(votes: Votes, decisions: Decisions) -> Iterator[tuple[Link, ...]]:

@@ -35,6 +35,21 @@ class Options:
 
 
 @dataclass(frozen=True, kw_only=True)
+class EntityOptions(Options):
+    method = "crowdcoref.Entity.v1"
+
+    iterations: int = 6
+    word_prior: bool = True
+    # How many times worse a missed link is than a false one.
+    link_preference: float = 2.0
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.link_preference == 0:
+            raise CrowdCorefError("option link_preference must be above 0")
+
+
+@dataclass(frozen=True, kw_only=True)
 class MajorityOptions(Options):
     method = "crowdcoref.Majority.v1"
 

@@ -62,6 +62,9 @@ class Votes:
             return self.splits[NO_TARGET - 1 - target]
         return () if target == NO_TARGET else (target,)
 
+    def topic_of_mention(self) -> Ints:
+        return np.repeat(np.arange(len(self.texts)), np.diff(self.topic_starts))
+
     def per_mention(self) -> Ints:
         return np.bincount(self.mention, minlength=self.mention_count)
 

@@ -10,7 +10,7 @@ from thinc.api import Model
 from ...data.fields import LABELS
 from ...errors import CrowdCorefError
 from ..answers import DO, PR
-from ..base import Aggregator, Arrays
+from ..base import Aggregator, Arrays, check_width
 from ..decisions import Decisions, choose, distinct
 from ..forking import survive_fork
 from ..options import AutoencoderOptions
@@ -77,12 +77,7 @@ class Autoencoder(Aggregator[AutoencoderOptions]):
         if not len(rows):
             return classes, posterior, np.zeros(0)
         voted, inputs = _inputs(votes, context, rows)
-        expected, received = len(self.network.context_mean), inputs[0].shape[1]
-        if expected != received:
-            raise CrowdCorefError(
-                f"the model was trained on context of width {expected} and received width "
-                f"{received}; use the encoder or the vectors that it was trained with"
-            )
+        check_width(len(self.network.context_mean), inputs[0].shape[1])
         scores, complexity, reliability = self.model.predict(inputs)
         # Complexity can underflow, so the class is taken before it scales the scores.
         classes[voted] = scores.argmax(axis=1)

@@ -1,0 +1,157 @@
+"""The prior's features. Each is a category, and has a weight of its own.
+
+The order and the sizes of the tables below are part of the stored model.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..votes import Floats, Ints
+from .words import ABSENT, FORMS, OPENERS, PRONOUN, PRONOUNS, Words
+
+SAME_STRING, SAME_LAST_WORD, CONTAINED, OVERLAPPING, UNLIKE = range(5)
+_MATCHES = 5
+_SCALES = 8
+_SIMILARITY_EDGES = np.linspace(-0.1, 0.9, 11)
+_PAIRS_PER_BLOCK = 4096
+
+_TABLES = {
+    "none": (1,),
+    # Of starting an entity.
+    "new by form": (FORMS,),
+    "new by length": (7,),
+    "new by pronoun": (PRONOUNS + 1,),
+    "new by opener": (OPENERS + 1, 2),
+    "new by position": (_SCALES,),
+    # Of an antecedent beyond the listed ones.
+    "far by form": (FORMS,),
+    # Of a pair.
+    "distance": (2, _SCALES),
+    "sentences": (2, 5),
+    "match": (_MATCHES,),
+    "match by forms": (_MATCHES, FORMS, FORMS),
+    "match by opener": (2, OPENERS + 1),
+    "nesting": (2, 3),
+    "adjacency": (2, 2),
+    "pronoun pair": (PRONOUNS, PRONOUNS),
+    "pronoun by form": (PRONOUNS, FORMS),
+    "antecedent length": (5,),
+    "similarity": (2, len(_SIMILARITY_EDGES) + 1),
+}
+_SIZES = [math.prod(shape) for shape in _TABLES.values()]
+_OFFSETS = {name: sum(_SIZES[:place]) for place, name in enumerate(_TABLES)}
+FEATURES = sum(_SIZES)
+# Pads the slots that do not apply. Its weight stays 0.
+NO_FEATURE = _OFFSETS["none"]
+
+# One array per slot, each with a feature for every row.
+Slots = list[NDArray[np.int16]]
+
+
+def _feature(table: str, *indices: Any, where: Any = True, otherwise: Any = NO_FEATURE) -> Any:
+    flat = 0
+    for index, size in zip(indices, _TABLES[table], strict=True):
+        flat = flat * size + np.minimum(index, size - 1, dtype=np.int64)
+    return np.where(where, _OFFSETS[table] + flat, otherwise).astype(np.int16)
+
+
+def _scale(count: Ints) -> Ints:
+    """0, 1, 2-3, 4-7 and so on."""
+    return np.frexp(count)[1].astype(np.int64)
+
+
+def of_new(words: Words, position: Ints) -> Slots:
+    length = words.end - words.start
+    return [
+        _feature("new by form", words.form),
+        _feature("new by length", length),
+        _feature("new by pronoun", words.pronoun),
+        _feature("new by opener", words.opener, length > 1),
+        _feature("new by position", _scale(position)),
+    ]
+
+
+def of_far(words: Words) -> Slots:
+    return [_feature("far by form", words.form)]
+
+
+def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | None) -> Slots:
+    form, other_form = words.form[mention], words.form[antecedent]
+    is_pronoun, to_pronoun = form == PRONOUN, other_form == PRONOUN
+    pronoun, other_pronoun = words.pronoun[mention], words.pronoun[antecedent]
+    match = _match(words, mention, antecedent)
+    gap = words.start[mention] - words.end[antecedent]
+    nested = gap < 0
+    nesting = np.select(
+        [
+            words.start[mention] == words.start[antecedent],
+            words.end[mention] == words.end[antecedent],
+        ],
+        [0, 1],
+        2,
+    )
+    sentences = np.where(
+        words.document[mention] == words.document[antecedent],
+        np.minimum(words.sentence[mention] - words.sentence[antecedent], 3),
+        4,
+    )
+    slots = [
+        _feature("distance", is_pronoun, _scale(mention - antecedent)),
+        _feature("sentences", is_pronoun, sentences),
+        _feature(
+            "match by forms",
+            *(match, form, other_form),
+            where=~nested,
+            otherwise=_feature("nesting", is_pronoun, nesting),
+        ),
+        _feature("match", match, where=~nested),
+        _feature("adjacency", is_pronoun, gap, where=(gap == 0) | (gap == 1)),
+        _feature(
+            "pronoun pair",
+            *(np.minimum(pronoun, other_pronoun), np.maximum(pronoun, other_pronoun)),
+            where=is_pronoun & to_pronoun,
+            otherwise=_feature("pronoun by form", pronoun, other_form, where=is_pronoun),
+        ),
+        _feature(
+            "match by opener",
+            *(match == SAME_STRING, words.opener[mention]),
+            where=~is_pronoun & (match != UNLIKE),
+            otherwise=_feature(
+                "antecedent length",
+                (words.end - words.start)[antecedent],
+                where=is_pronoun & ~to_pronoun,
+            ),
+        ),
+    ]
+    if context is not None:
+        similarity = np.digitize(_cosines(context, mention, antecedent), _SIMILARITY_EDGES)
+        slots.append(_feature("similarity", is_pronoun, similarity, where=~nested))
+    return slots
+
+
+def _match(words: Words, mention: Ints, antecedent: Ints) -> Ints:
+    shared = np.zeros(len(mention), dtype=np.int8)
+    others = [column[antecedent] for column in words.content.T]
+    for column in words.content.T:
+        word = column[mention]
+        shared += (word != ABSENT) & np.logical_or.reduce([word == other for other in others])
+    size = (words.content != ABSENT).sum(axis=1)
+    conditions = [
+        words.string[mention] == words.string[antecedent],
+        words.last_word[mention] == words.last_word[antecedent],
+        (shared > 0) & (shared == np.minimum(size[mention], size[antecedent])),
+        shared > 0,
+    ]
+    return np.select(conditions, [SAME_STRING, SAME_LAST_WORD, CONTAINED, OVERLAPPING], UNLIKE)
+
+
+def _cosines(context: Floats, mention: Ints, antecedent: Ints) -> Floats:
+    unit = context / np.maximum(np.linalg.norm(context, axis=1, keepdims=True), 1e-12)
+    cosines = np.zeros(len(mention))
+    for first in range(0, len(mention), _PAIRS_PER_BLOCK):
+        block = slice(first, first + _PAIRS_PER_BLOCK)
+        cosines[block] = np.einsum("pd,pd->p", unit[mention[block]], unit[antecedent[block]])
+    return cosines

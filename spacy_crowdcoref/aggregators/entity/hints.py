@@ -1,0 +1,62 @@
+"""Evidence from later mentions, which heals a chain that one missed link has cut in two.
+
+When annotators link one mention to different antecedents, those antecedents may well corefer.
+So a vote that leaves the most common chain is also a hint about each mention that it skips.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..decisions import best_of_each, distinct
+from ..ragged import sums
+from ..votes import NO_TARGET, Floats, Ints, Votes
+
+# How many steps back along the two chains a hint is carried, and the least weight worth carrying.
+_REACH = 6
+_LEAST_WEIGHT = 0.05
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Each says, with a weight, that the annotator of `vote` would link `mention` to `target`."""
+
+    vote: Ints
+    mention: Ints
+    target: Ints
+    weight: Floats
+
+
+def find_hints(votes: Votes, links: Ints) -> Hints:
+    """`links` are the link-style DO votes. A cluster has said outright which mentions corefer."""
+    parent, share = _commonest_antecedents(votes, links)
+    seen = votes.per_mention() > 0
+    vote, weight = links, share[votes.mention[links]]
+    one, other = parent[votes.mention[links]], votes.target[links]
+    found = []
+    # Walk back along both chains, always on the one that is further ahead, until they meet.
+    for _ in range(_REACH):
+        apart = (one != other) & (weight > _LEAST_WEIGHT)
+        vote, weight = vote[apart], weight[apart]
+        later, other = np.maximum(one, other)[apart], np.minimum(one, other)[apart]
+        found.append([column[seen[later]] for column in (vote, later, other, weight)])
+        one, weight = parent[later], weight * share[later]
+    vote, mention, target, weight = map(np.concatenate, zip(*found, strict=True))
+
+    # All of one annotator's hints about a mention together weigh at most one vote.
+    keys = mention * len(votes.annotators) + votes.annotator[vote]
+    groups, group = np.unique(keys, return_inverse=True)
+    return Hints(
+        vote, mention, target, weight / np.maximum(sums(group, weight, len(groups)), 1)[group]
+    )
+
+
+def _commonest_antecedents(votes: Votes, links: Ints) -> tuple[Ints, Floats]:
+    """Each mention's most named antecedent, and the share of its links that name it."""
+    candidates, chosen = distinct(votes.mention[links], votes.label[links], votes.target[links])
+    shares = np.bincount(chosen) / np.bincount(votes.mention[links])[candidates.mention]
+    best = best_of_each(candidates, np.ones(len(shares), dtype=bool), shares)
+    parent, share = np.full(votes.mention_count, NO_TARGET), np.zeros(votes.mention_count)
+    parent[candidates.mention[best]] = candidates.target[best]
+    share[candidates.mention[best]] = shares[best]
+    return parent, share

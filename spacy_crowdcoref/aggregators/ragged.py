@@ -1,0 +1,36 @@
+"""Array operations on groups of rows."""
+
+import numpy as np
+
+from .votes import Bools, Floats, Ints
+
+
+def starts_of(sizes: Ints) -> Ints:
+    """Where each of some consecutive groups starts."""
+    return np.cumsum(sizes) - sizes
+
+
+def expand(starts: Ints, sizes: Ints) -> tuple[Ints, Ints]:
+    """Every position in some ranges, as the range that it is in and the position."""
+    owner = np.repeat(np.arange(len(sizes)), sizes)
+    return owner, np.arange(len(owner)) + (starts - starts_of(sizes))[owner]
+
+
+def sums(group: Ints, values: Floats | Bools, groups: int) -> Floats:
+    return np.bincount(group, values, groups).astype(float, copy=False)
+
+
+def softmax(group: Ints, scores: Floats, groups: int) -> Floats:
+    """Normalised within each group, which needs one finite score."""
+    highest = np.full(groups, -np.inf)
+    np.maximum.at(highest, group, scores)
+    weights = np.exp(scores - highest[group])
+    return np.asarray(weights / sums(group, weights, groups)[group])
+
+
+def find(keys: Ints, wanted: Ints) -> tuple[Ints, Bools]:
+    """Where each wanted key is among sorted keys, and whether it is there."""
+    if not len(keys):
+        return np.zeros_like(wanted), np.zeros(len(wanted), dtype=bool)
+    place = np.minimum(np.searchsorted(keys, wanted), len(keys) - 1)
+    return place, keys[place] == wanted
