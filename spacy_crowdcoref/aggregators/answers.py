@@ -72,7 +72,8 @@ def _redraw_chains(
             continue
         # If part of the chain went unlabelled, the annotator never said where the entity starts.
         if all(span in links for span in chain):
-            plurals = [answers[m] for m in members if m in answers and len(answers[m][1]) > 1]
+            given = [answers[mention] for mention in members if mention in answers]
+            plurals = [a for a in given if len(a[1]) > 1 and members[0] not in a[1]]
             answers[members[0]] = plurals[0] if plurals else (DN, (), False)
         for antecedent, mention in pairwise(members):
             answers[mention] = (DO, (antecedent,), False)

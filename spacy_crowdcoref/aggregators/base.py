@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
@@ -29,6 +30,8 @@ class Aggregator(ABC, Generic[OptionsT]):
         self.options = options
         # Who was seen in fitting, and how many labels each gave.
         self.annotators: dict[str, int] = {}
+        # Whose decisions were trusted in fitting, and so stay trusted.
+        self.trusted: list[str] = []
 
     @property
     def name(self) -> str:
@@ -42,6 +45,7 @@ class Aggregator(ABC, Generic[OptionsT]):
     def fit(self, votes: Votes, context: Floats | None, seed: int) -> None:
         self._fit(votes, context, seed)
         self.annotators = dict(zip(votes.annotators, votes.per_annotator().tolist(), strict=True))
+        self.trusted = list(compress(votes.annotators, votes.trusted))
 
     def rows(self, annotators: Sequence[str]) -> Ints:
         """Each annotator's row of parameters. The unseen share the last, which is pooled."""

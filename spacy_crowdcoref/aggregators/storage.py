@@ -23,6 +23,7 @@ def dump(aggregator: Aggregator[Any]) -> dict[str, bytes]:
         "method": aggregator.name,
         "options": asdict(aggregator.options),
         "annotators": aggregator.annotators,
+        "trusted": aggregator.trusted,
     }
     # Safetensors writes an array's memory as it lies, so a transposed view must be copied first.
     arrays = {name: array.copy(order="C") for name, array in aggregator.to_arrays().items()}
@@ -43,6 +44,7 @@ def load(files: Mapping[str, bytes]) -> Aggregator[Any]:
             )
         aggregator = create(configure(method, description["options"]))
         aggregator.annotators = dict(description["annotators"])
+        aggregator.trusted = list(description["trusted"])
         aggregator.from_arrays(safetensors.numpy.load(files[PARAMETERS]))
     except CrowdCorefError:
         raise

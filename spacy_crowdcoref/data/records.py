@@ -206,12 +206,9 @@ class Topic:
         for annotation in self.annotations:
             with at(f"annotator {show(annotation.annotator)}"):
                 self._check_antecedents(annotation.links, known)
-        self._check_range(labelled(self))
-        if self.mentions is None:
-            # Gold may be partial, and then its links are all that names some of its mentions.
-            self._check_range(span for link in self.links or () for span in link.antecedents)
-        else:
-            self._check_antecedents(self.links, known.union(labelled(self)))
+        # Gold may be partial, and then its links are all that names some of its mentions.
+        antecedents = (span for link in self.links or () for span in link.antecedents)
+        self._check_range(chain(labelled(self), antecedents))
 
     def _check_range(self, spans: Iterable[Mention]) -> None:
         size = len(self.tokens)

@@ -78,7 +78,8 @@ def _add_token(block: _Block, line: str, number: int) -> None:
     if len(columns) < 2:
         raise CrowdCorefError("a token needs at least two columns: word and coreference")
     # An empty last column means no mention in LitBank, and is a stray tab in other files.
-    if not columns[-1] and len(columns) > 2 and _is_coreference(columns[-2]):
+    before_is_word = len(columns) in (2, 3, 5)
+    if not columns[-1] and not before_is_word and _is_coreference(columns[-2]):
         columns.pop()
     word = columns[3] if len(columns) > 4 else columns[-2]
     if not word:

@@ -55,8 +55,9 @@ def read(path: Path) -> Iterator[tuple[int, Topic]]:
 
     gold = _gold(experts)
     mentions = {span for number, span in content.markables.items() if number not in hidden}
-    for links in [gold, *(links.values() for links in players.values())]:
-        mentions.update(antecedent for link in links for antecedent in link.antecedents)
+    # A hidden markable that a player chose is a mention. Gold has no say: methods read this list.
+    for links in players.values():
+        mentions.update(antecedent for link in links.values() for antecedent in link.antecedents)
     topic = Topic(
         re.sub(r"(-game)?\.xml(\.gz)?$", "", path.name, flags=re.IGNORECASE),
         tuple(content.tokens),

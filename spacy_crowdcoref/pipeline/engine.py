@@ -51,7 +51,8 @@ class Engine:
 
     def prepare(self, topics: Sequence[Topic], vectors: TokenVectors | None = None) -> Prepared:
         order = sorted(range(len(topics)), key=lambda position: topics[position].id)
-        votes = collect([topics[position] for position in order], self.trusted)
+        trusted = {*self.trusted, *self.aggregator.trusted}
+        votes = collect([topics[position] for position in order], trusted)
         window = self.aggregator.context_window
         if self.encoder_name == NO_ENCODER or not len(votes.mention):
             context = None

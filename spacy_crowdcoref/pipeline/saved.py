@@ -35,10 +35,12 @@ def save(engine: Engine, nlp: Language, path: Path) -> None:
     aggregator, encoder = engine.aggregator, engine.encoder_name
     if encoder not in (NO_ENCODER, USER_VECTORS) and Path(encoder).is_dir():
         encoder = str(Path(encoder).resolve())
+    if "$" in encoder:
+        raise CrowdCorefError(f"{encoder}: a spaCy config cannot hold '$'; rename the folder")
     method: str | dict[str, object] = short_name(aggregator.name)
     if aggregator.options != type(aggregator.options)():
         method = {"@misc": aggregator.name, **asdict(aggregator.options)}
-    config = {"method": method, "encoder": encoder, "trusted": list(engine.trusted)}
+    config = {"method": method, "encoder": encoder}
     component = nlp.add_pipe(FACTORY, config=config)
     assert isinstance(component, CrowdAggregator)
     component.engine = engine

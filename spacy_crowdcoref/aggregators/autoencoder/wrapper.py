@@ -21,6 +21,7 @@ def wrap(network: Network) -> Model[Any, Any]:
         serialize_model=_serialize,
         deserialize_model=_deserialize,
         convert_inputs=_convert_inputs,
+        convert_outputs=_convert_outputs,
     )
 
 
@@ -34,6 +35,18 @@ def rebuild(weights: dict[str, torch.Tensor], options: AutoencoderOptions) -> Ne
 def _convert_inputs(model: Model[Any, Any], arrays: Any, is_train: bool) -> tuple[Any, Any]:
     # Thinc's own conversion asks for gradients of the indices too, which torch refuses.
     return ArgsKwargs(tuple(map(torch.from_numpy, arrays)), {}), lambda gradients: None
+
+
+def _convert_outputs(model: Model[Any, Any], passed: Any, is_train: bool) -> tuple[Any, Any]:
+    _, outputs = passed
+
+    def backwards(gradients: Any) -> ArgsKwargs:
+        # Complexity and reliability are constants in the variants that do without them.
+        learned = [place for place, output in enumerate(outputs) if output.requires_grad]
+        tensors = [torch.from_numpy(gradients[place]) for place in learned]
+        return ArgsKwargs(([outputs[place] for place in learned],), {"grad_tensors": tensors})
+
+    return tuple(output.detach().numpy() for output in outputs), backwards
 
 
 def _serialize(network: Network) -> bytes:

@@ -22,22 +22,20 @@ def confidence(
 ) -> Floats:
     problem, hypotheses = posterior.problem, posterior.hypotheses
     evidence, count = problem.evidence, len(reading.label)
-    weight = (
-        _vote_weights(rates)[problem.rows, (evidence.kind != NEW).astype(int)] * evidence.is_vote
-    )
-    backing = sums(
-        hypotheses.backed, hypotheses.backing * weight[hypotheses.backer], len(hypotheses)
-    )
+    says_link = (evidence.kind != NEW).astype(int)
+    weight = _vote_weights(rates)[problem.rows, says_link] * evidence.is_vote
+    # Where trusted annotators have decided, only their agreement with each other counts.
+    weight = np.where(problem.settled[evidence.mention], evidence.trusted, weight)
+    unsettled = ~problem.settled
+    backing = hypotheses.backing * weight[hypotheses.backer]
+    backing = sums(hypotheses.backed, backing, len(hypotheses))
     agreeing = sums(hypotheses.mention[chosen], backing[chosen], count)
     # The words cast one more vote, on whether the mention joins an entity at all.
-    agreeing += np.where(reading.joins, 1 - prior.new, prior.new)
-    agreement = agreeing / (sums(evidence.mention, weight, count) + 1)
-    agreement[problem.settled] = 1
-
+    agreeing += np.where(reading.joins, 1 - prior.new, prior.new) * unsettled
+    agreement = agreeing / (sums(evidence.mention, weight, count) + unsettled)
     # A link is also wrong if the entity's previous mention does not belong there.
-    result = agreement * np.sqrt(np.where(reading.joins, agreement[_previous(reading)], 1))
-    result[problem.settled] = 1
-    return np.asarray(result * (problem.row_counts > 0))
+    upstream = np.where(reading.joins & unsettled, agreement[_previous(reading)], 1)
+    return np.asarray(agreement * np.sqrt(upstream) * (problem.row_counts > 0))
 
 
 def _vote_weights(rates: Rates) -> Floats:

@@ -1,0 +1,71 @@
+import string
+
+import pytest
+from helpers import CROWD, GOLD
+from hypothesis import HealthCheck, settings
+
+from spacy_crowdcoref import read
+from spacy_crowdcoref.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def cache(tmp_path_factory, monkeypatch):
+    folder = tmp_path_factory.mktemp("cache")
+    monkeypatch.setenv("CROWDCOREF_CACHE", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def crowd():
+    return read(CROWD)
+
+
+@pytest.fixture(scope="session")
+def gold():
+    return read(GOLD)
+
+
+@pytest.fixture
+def run(capsys):
+    """Runs `crowdcoref`, and gives its status, its output and its messages."""
+
+    def run(*arguments):
+        status = main(list(map(str, arguments)))
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A real BERT with random weights, which spells out every word and takes 64 word pieces."""
+    import torch
+    from transformers import BertConfig, BertModel, BertTokenizer
+
+    folder = tmp_path_factory.mktemp("encoder")
+    letters = string.ascii_lowercase
+    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
+    (folder / "vocab.txt").write_text("\n".join(pieces))
+    BertTokenizer.from_pretrained(folder).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = BertConfig(
+        vocab_size=len(pieces),
+        hidden_size=8,
+        num_hidden_layers=5,
+        num_attention_heads=1,
+        intermediate_size=8,
+        max_position_embeddings=64,
+        initializer_range=0.5,
+    )
+    BertModel(config).save_pretrained(folder)
+    return str(folder)

@@ -1,0 +1,107 @@
+import gzip
+import json
+import os
+from random import Random
+
+import pytest
+from helpers import CROWD, topic
+from test_conll import CONLL
+from test_masxml import INLINE, STAND_OFF
+
+from spacy_crowdcoref import CrowdCorefError, Topic, read, write
+
+TEXT = CROWD.read_text()
+RECORDS = [json.loads(line) for line in TEXT.splitlines()]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        TEXT.encode("utf-8-sig"),
+        TEXT.encode("utf-16"),
+        TEXT.encode("utf-16-le"),
+        TEXT.encode("utf-16-be"),
+        TEXT.replace("\n", "\r\n").encode(),
+        ("\n\n" + TEXT.replace("\n", "\n \n")).encode(),
+        TEXT.strip().encode(),
+        json.dumps(RECORDS).encode(),
+        json.dumps(RECORDS, indent=2).encode(),
+        "\n".join(json.dumps(record, indent=1) for record in RECORDS).encode(),
+        gzip.compress(TEXT.encode()),
+    ],
+    ids=lambda content: "",
+)
+def test_jsonl_is_read_however_it_was_saved(tmp_path, crowd, content):
+    (tmp_path / "export.dat").write_bytes(content)
+    assert read(tmp_path / "export.dat") == crowd
+
+
+def test_what_is_written_is_read_back(tmp_path, crowd):
+    odd = Topic("é/\u2028", ["a\nb", "\u2028", "😀"], meta={"half": "\ud800", "big": 10**30})
+    write([*crowd, odd], tmp_path / "new" / "out.jsonl")
+    assert read(tmp_path / "new") == [*crowd, odd]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "the file is empty"),
+        (b" \n", "the file is empty"),
+        (b"[]", "holds no topics"),
+        (b"hello", "in no known format"),
+        (b'{"id": "a", "tokens": []}\n{"id": "b", "tok', "line 2: the record is truncated"),
+        (b'{"id": "a", "tokens": []}\n{"id": "\xe9"}', "line 2: .* not UTF-8"),
+        (
+            b'{"id": "a", "tokens": []}\n' * 2,
+            "line 2: duplicate topic id 'a', first seen .* line 1",
+        ),
+        (b"[" * 100_000, "nested too deeply"),
+        (gzip.compress(TEXT.encode())[:500], "gzip data is truncated"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_a_bad_file_is_named_with_the_cause(tmp_path, content, message):
+    (tmp_path / "bad.jsonl").write_bytes(content)
+    with pytest.raises(CrowdCorefError, match=f"bad.jsonl: .*{message}"):
+        read(tmp_path / "bad.jsonl")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    "valid", [TEXT.splitlines()[0], CONLL, STAND_OFF, INLINE], ids=lambda text: text[:9]
+)
+def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, valid):
+    random, path, refusals = Random(0), tmp_path / "damaged", []
+    for _ in range(400):
+        content = bytearray(valid.encode())
+        for _ in range(random.randint(1, 3)):
+            place = random.randrange(len(content))
+            content[place : place + random.randint(0, 4)] = random.choice(
+                [b"", b"9", b"-", b'"', b"\n", b"\t", b"(", b")", b"[", b"null", b"\xff", b"\0"]
+            )
+        path.write_bytes(content)
+        try:
+            read(path)
+        except CrowdCorefError as error:
+            refusals.append(str(error))
+    assert refusals
+    assert all(message.startswith(str(path)) for message in refusals)
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):
+    path = tmp_path / "out.jsonl"
+    path.write_text("old")
+    with pytest.raises(CrowdCorefError, match=r"topic 'b'.*plain JSON"):
+        write([topic(1, id="a"), topic(1, id="b", meta={"set": {1}})], path)
+    assert path.read_text() == "old"
+    assert os.listdir(tmp_path) == ["out.jsonl"]
+
+
+def test_writing_keeps_a_link_and_the_permissions(tmp_path):
+    target, link = tmp_path / "target.jsonl", tmp_path / "link.jsonl"
+    target.touch(mode=0o600)
+    link.symlink_to(target)
+    write([topic(1)], link)
+    assert link.is_symlink()
+    assert read(target) == [topic(1)]
+    assert target.stat().st_mode & 0o777 == 0o600

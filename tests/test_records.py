@@ -1,0 +1,107 @@
+import pytest
+from helpers import clusters, crowds, links, partitions, span
+from hypothesis import given
+
+from spacy_crowdcoref import Annotation, CrowdCorefError, Topic
+from spacy_crowdcoref.data.views import clusters_of, links_of, links_to_clusters
+
+BASE = {"id": "t", "tokens": ["Ann", "sings", "she", "does"], "mentions": [[0, 1], [2, 3]]}
+
+
+def by_w(**fields):
+    return {"annotations": [{"annotator": "w", **fields}]}
+
+
+def link(label, **fields):
+    return by_w(links=[{"mention": [2, 3], "label": label, **fields}])
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"mentions": [[3, 5]]}, r"span \[3, 5\] is out of range: the topic has 4 tokens"),
+        ({"mentions": [[2, 2]]}, "out of range"),
+        ({"mentions": [[-1, 2]]}, "out of range"),
+        ({"mentions": [[0.5, 2]]}, "whole number"),
+        ({"mentions": [[False, True]]}, "whole number"),
+        ({"mentions": [0, 1]}, r"a span must be \[start, end\]"),
+        ({"tokens": "Ann sings"}, "'tokens' must be a list"),
+        ({"tokens": ["a", "", "b"]}, "token 1 must be a non-empty string"),
+        ({"tokens": ["a", "\ud800", "b"]}, "half a character"),
+        ({"tokens": None}, "has no 'tokens'"),
+        ({"spaces": [True]}, "each of the 4 tokens"),
+        ({"sentence_starts": [2, 0]}, "sentence start 0 is out of order"),
+        ({"documents": [{"id": "a", "start": 9}]}, "document start 9"),
+        ({"documents": [{"id": "a", "start": 0}, {"id": "a", "start": 2}]}, "duplicate document"),
+        ({"meta": 3}, "'meta' must be an object"),
+        ({"annotation": []}, "did you mean 'annotations'"),
+        (link("XX"), r"annotator 'w': mention \[2, 3\]: unknown label 'XX'"),
+        (link("DO"), "DO needs 'antecedents'"),
+        (link("DN", antecedents=[[0, 1]]), "DN takes no"),
+        (link("DO", antecedents=[[2, 3]]), "its own antecedent"),
+        (link("DO", antecedents=[[1, 2]]), r"antecedent \[1, 2\] of \[2, 3\] is no mention"),
+        (link("DO", antecedent=[[0, 1]]), "did you mean 'antecedents'"),
+        (link("DN", confidence=2), "from 0 to 1"),
+        (by_w(), "needs 'clusters' or 'links'"),
+        (by_w(clusters=[[[0, 9]]]), "annotator 'w': span .* out of range"),
+        (by_w(clusters=[[[0, 1]], [[0, 1]]]), "in 'clusters' twice"),
+        (by_w(clusters=[[]]), "a cluster is empty"),
+        (by_w(clusters=[[[0, 1]]], rejected=[[0, 1]]), "both rejected and labelled"),
+        (by_w(links=[{"mention": [0, 1], "label": "DN"}] * 2), "in 'links' twice"),
+        (by_w(clusters=[[[0, 1]]], links=[{"mention": [0, 1], "label": "NR"}]), "in no cluster"),
+        (
+            {"annotations": [{"annotator": 7, "links": []}, {"annotator": "7", "links": []}]},
+            "duplicate annotator id '7'",
+        ),
+    ],
+)
+def test_a_bad_record_names_the_topic_and_the_cause(fields, message):
+    with pytest.raises(CrowdCorefError, match=f"topic 't'.*{message}"):
+        Topic.from_dict(BASE | fields)
+
+
+def test_a_record_from_a_later_release_is_refused():
+    with pytest.raises(CrowdCorefError, match=r"format_version 2.*upgrade"):
+        Topic.from_dict(BASE | {"format_version": 2})
+
+
+def test_values_are_normalised():
+    annotation = {"annotator": 7, "links": [{"mention": [2.0, 3.0], "label": " nr "}]}
+    made = Topic.from_dict(
+        BASE | {"mentions": [[2, 3], [0, 1], [2, 3]], "annotations": [annotation]}
+    )
+    assert made.mentions == ((0, 1), (2, 3))
+    assert made.annotations == (links("7", {2: "NR"}),)
+    assert Annotation("007", links=[]).annotator == "007"
+
+
+def test_fields_that_are_not_ours_are_kept():
+    record = BASE | {
+        "speakers": ["a"],
+        "meta": {"nested": [1, {"x": None}]},
+        "documents": [{"id": "d", "start": 0, "url": "u"}],
+        **by_w(seconds=4, links=[{"mention": [0, 1], "label": "DN", "note": "sure"}]),
+    }
+    assert Topic.from_dict(record).to_dict() == record
+
+
+@given(crowds())
+def test_records_survive_plain_data(topics):
+    assert [Topic.from_dict(topic.to_dict()) for topic in topics] == topics
+
+
+def test_only_single_do_links_join_entities():
+    annotation = links("w", {0: "DN", 1: ("PR", 0), 2: 0, 3: "DN", 4: [0, 3], 5: 4, 6: "NR"})
+    assert clusters_of(annotation) == ((span(0), span(2)), (span(3),), (span(4), span(5)))
+
+
+def test_a_cluster_links_to_its_nearest_earlier_mention():
+    assert (
+        links_of(clusters("w", [4, 0, 2], [1])) == links("w", {0: "DN", 1: "DN", 2: 0, 4: 2}).links
+    )
+
+
+@given(partitions())
+def test_clusters_survive_links(groups):
+    annotation = Annotation("w", clusters=groups)
+    assert links_to_clusters(links_of(annotation)) == clusters_of(annotation)
