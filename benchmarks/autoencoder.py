@@ -26,27 +26,29 @@ def main() -> None:
     arguments = parser.parse_args()
     crowd, gold = crowd_and_gold(arguments.data / "phrase-detectives")
 
-    def measure(name: str, encoder: str = BERT, **options: Any) -> None:
+    def measure(name: str, **options: Any) -> None:
         start = time.perf_counter()
         runs = [
-            aggregate(crowd, method="autoencoder", encoder=encoder, options=options, seed=seed)
+            aggregate(crowd, method="autoencoder", encoder=BERT, options=options, seed=seed)
             for seed in SEEDS
         ]
         seconds = (time.perf_counter() - start) / len(SEEDS)
         scores = [conll(gold, run) for run in runs]
         accuracy = mean(class_accuracy(gold, run) for run in runs)
-        print_row([name, mean(scores), min(scores), accuracy, seconds])
+        properties = sum(link.label == "PR" for topic in runs[0] for link in topic.links or ())
+        overall = mean(figures["overall"] for figures in runs[0].reliability.values())
+        bare = aggregate(crowd, method="autoencoder", encoder="none", options=options)
+        figures = [mean(scores), min(scores), accuracy, properties, f"{overall:.2f}"]
+        print_row([name, *figures, conll(gold, bare), round(seconds)])
 
     # Fills the cache, so that the times below are those of fitting.
     aggregate(crowd, method="autoencoder", options={"epochs": 0, "pretrain": False})
-    print_header("Variant", "CoNLL, mean", "lowest", "Class accuracy", "Seconds")
+    print_header("Variant", "CoNLL", "Lowest", "Classes", "PR", "r", "No context", "Seconds")
     if arguments.default_only:
         measure("default")
         return
-    measure("no context, per-category", "none", reliability="category")
-    measure("no context, per-category + overall", "none")
     for name, options in RELIABILITIES.items():
-        measure(f"BERT, {name}", **options)
+        measure(name, **options)
     for name, options in (ABLATIONS | {"without complexity": {"complexity": False}}).items():
         measure(name, **options)
     for option, value in LITERAL.items():

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ def main() -> None:
     parser.add_argument("--vectors", type=Path, help="token vectors, such as ELMo's, to compare")
     parser.add_argument("--mentions", choices=("all", "key"), default="all")
     arguments = parser.parse_args()
+    warnings.formatwarning = lambda message, *place, **unused: f"warning: {message}\n"
     try:
         with showing_progress(sys.stderr.isatty()):
             run(arguments)

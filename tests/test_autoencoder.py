@@ -121,9 +121,10 @@ def test_chains_are_voted_by_weight_among_do_and_pr_votes():
     assert antecedent([1, 1, 2, 9]) == 1
 
 
-def test_a_do_mention_with_no_vote_for_an_antecedent_becomes_dn():
-    votes = collect([topic(2, links("a", {1: "DN"}), links("b", {1: "PR"}))])
-    decisions = infer_chains(votes, np.array([DN, DO]), np.full((2, 4), 0.25), np.ones(2))
+@pytest.mark.parametrize("answer", ["PR", ("PR", 2)])
+def test_a_do_mention_with_no_vote_for_an_earlier_antecedent_becomes_dn(answer):
+    votes = collect([topic(3, links("a", {1: "DN"}), links("b", {1: answer}))])
+    decisions = infer_chains(votes, np.array([DN, DO, DN]), np.full((3, 4), 0.25), np.ones(2))
     assert (decisions.label[1], decisions.confidence[1]) == (DN, 0)
 
 

@@ -124,6 +124,8 @@ def infer_chains(votes: Votes, classes: Ints, posterior: Floats, weight: Floats)
     links = np.isin(label, (DO, PR))
     # PR needs no antecedent, so a PR vote without one counts for PR and never for DO.
     counted = ~links | (votes.target != NO_TARGET) | ((label == PR) & (votes.label == PR))
+    # PR may point forwards, and DO may not: that could close a cycle.
+    counted &= (label != DO) | (votes.target < votes.mention)
     target = np.where(links, votes.target, NO_TARGET)
     candidates, chosen = distinct(votes.mention[counted], label[counted], target[counted])
     score = np.bincount(chosen, weight[counted]).astype(float)

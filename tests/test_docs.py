@@ -1,0 +1,50 @@
+"""The docs' examples run as they are written."""
+
+import json
+import re
+import shlex
+
+import pytest
+from helpers import ROOT
+
+import spacy_crowdcoref
+from spacy_crowdcoref.aggregators.catalogue import METHODS
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+def blocks(page):
+    return re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+@every_page
+def test_examples_run(page, run, tmp_path, monkeypatch):
+    (tmp_path / "assets").symlink_to(ROOT / "assets")
+    monkeypatch.chdir(tmp_path)
+    names = {}
+    for language, code in blocks(page):
+        if language == "python":
+            exec(code, names)
+        elif language == "json":
+            spacy_crowdcoref.Topic.from_dict(json.loads(code))
+        elif language == "sh":
+            for command in re.findall(r"^crowdcoref (.*)", code, re.MULTILINE):
+                status, _, messages = run(*shlex.split(command, comments=True))
+                assert status == 0, messages
+
+
+@every_page
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        text = (page.parent / path if path else page).read_text()
+        headings = re.findall(r"^#+ (.*)", text, re.MULTILINE)
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_every_public_name_and_option_is_documented():
+    api = (ROOT / "docs" / "api.md").read_text()
+    assert [name for name in spacy_crowdcoref.__all__ if f"`{name}" not in api] == []
+    text = "".join(page.read_text() for page in PAGES)
+    options = [name for kind in METHODS.values() for name in vars(kind())]
+    assert [name for name in options if f"`{name}`" not in text] == []
