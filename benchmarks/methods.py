@@ -9,7 +9,8 @@ from measures import conll, crowd_and_gold, data_parser, print_header, print_row
 
 from spacy_crowdcoref import Topic, aggregate
 from spacy_crowdcoref.aggregators.catalogue import METHODS
-from spacy_crowdcoref.scoring.corpus import count, paired_clusters
+from spacy_crowdcoref.data.views import clusters_of
+from spacy_crowdcoref.scoring.corpus import count, paired_topics
 
 RESAMPLES = 10_000
 
@@ -66,7 +67,8 @@ def difference(
 
 def resampled_conll(gold: Sequence[Topic], run: Sequence[Topic], weights: np.ndarray) -> np.ndarray:
     counts = [
-        count(*pair, singletons="drop", mentions="key") for pair in paired_clusters(gold, run)
+        count(*map(clusters_of, pair), singletons="drop", mentions="key")
+        for pair in paired_topics(gold, run)
     ]
     f1s = []
     for metric in ("muc", "bcub", "ceafe"):

@@ -18,6 +18,7 @@ def main() -> None:
         xml_reader(data / "phrase-detectives"),
         mpa(data / "phrase-detectives"),
         scorer(data / "scorer" / "conll"),
+        scorer(data / "scorer" / "corefud"),
     ]
     raise SystemExit(not all(checks))
 
@@ -57,7 +58,8 @@ def mpa(folder: Path) -> bool:
 def scorer(folder: Path) -> bool:
     same = []
     for response, expected in json.loads((folder / "expected.json").read_text()).items():
-        scores = score(read(folder / expected.pop("key")), read(folder / response))
+        key, match = read(folder / expected.pop("key")), expected.pop("match", "exact")
+        scores = score(key, read(folder / response), match=match)
         same.append(
             all(
                 abs(scores[metric][part] - value) < 1e-6
@@ -65,7 +67,7 @@ def scorer(folder: Path) -> bool:
                 for part, value in parts.items()
             )
         )
-    print(f"Scorer: {sum(same)} of {len(same)} cases equal the CoNLL reference scorer's output")
+    print(f"Scorer: {sum(same)} of {len(same)} cases equal the {folder.name} scorer's output")
     return all(same)
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from .data.records import Annotation, Document, Link, Topic
 from .errors import CrowdCorefError
-from .formats.io import read, write
+from .pipeline.io import read, write
 
 if TYPE_CHECKING:
     from .api import aggregate

@@ -43,7 +43,10 @@ def aggregate(
     """
     engine, prepared = _prepare(topics, method, options, model, encoder, vectors, trusted)
     if not len(prepared.votes.mention):
-        warn("no topic has crowd labels, so every mention stays a singleton; see 'annotations'")
+        warn(
+            "no topic has crowd labels, so every mention stays a singleton; give records with "
+            "'annotations', or one file for each of several annotators"
+        )
     elif model is None:
         engine.fit(prepared, seed)
     return Consensus(engine.apply(prepared), engine.aggregator.reliability())

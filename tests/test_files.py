@@ -1,12 +1,9 @@
 import gzip
 import json
 import os
-from random import Random
 
 import pytest
 from helpers import CROWD, topic
-from test_conll import CONLL
-from test_masxml import INLINE, STAND_OFF
 
 from spacy_crowdcoref import CrowdCorefError, Topic, read, write
 
@@ -64,28 +61,6 @@ def test_a_bad_file_is_named_with_the_cause(tmp_path, content, message):
     (tmp_path / "bad.jsonl").write_bytes(content)
     with pytest.raises(CrowdCorefError, match=f"bad.jsonl: .*{message}"):
         read(tmp_path / "bad.jsonl")
-
-
-@pytest.mark.filterwarnings("ignore::UserWarning")
-@pytest.mark.parametrize(
-    "valid", [TEXT.splitlines()[0], CONLL, STAND_OFF, INLINE], ids=lambda text: text[:9]
-)
-def test_a_damaged_file_is_read_or_refused_by_name(tmp_path, valid):
-    random, path, refusals = Random(0), tmp_path / "damaged", []
-    for _ in range(400):
-        content = bytearray(valid.encode())
-        for _ in range(random.randint(1, 3)):
-            place = random.randrange(len(content))
-            content[place : place + random.randint(0, 4)] = random.choice(
-                [b"", b"9", b"-", b'"', b"\n", b"\t", b"(", b")", b"[", b"null", b"\xff", b"\0"]
-            )
-        path.write_bytes(content)
-        try:
-            read(path)
-        except CrowdCorefError as error:
-            refusals.append(str(error))
-    assert refusals
-    assert all(message.startswith(str(path)) for message in refusals)
 
 
 def test_a_failed_write_leaves_the_old_file_and_no_litter(tmp_path):

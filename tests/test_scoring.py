@@ -77,10 +77,21 @@ def test_a_missing_topic_counts_as_empty_and_a_surplus_one_is_not_scored():
     ("response", "settings", "message"),
     [
         (topic(12), {}, "the response has no 'clusters'"),
-        (chains([0], id="other"), {}, "no topic id is in both"),
+        (topic(3, id="other", clusters=[]), {}, "no topic id is in both"),
         (chains([0]), {"singletons": "yes"}, "use one of keep, drop"),
     ],
 )
 def test_what_cannot_be_scored_is_refused(response, settings, message):
     with pytest.raises(CrowdCorefError, match=message):
         score([chains([0, 1])], [response], **settings)
+
+
+def test_a_document_without_clusters_counts_against_the_other_side():
+    pair, nothing = chains([0, 1], id="a"), chains(id="b")
+    scores = score([pair, nothing], [pair, chains([0, 1], id="b")])
+    assert recall_and_precision(scores, "bcub") == (1, 0.5)
+
+
+def test_two_lone_topics_with_one_text_are_paired_whatever_their_ids():
+    with pytest.warns(UserWarning, match="'b' is scored against 'a'"):
+        assert score([chains([0, 1], id="a")], [chains([0, 1], id="b")])["conll"] == 1

@@ -9,7 +9,7 @@ from typing import Any
 from ..data import simulation
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at
-from ..formats.io import input_files, read, write, writer_for
+from ..pipeline.io import input_files, read, write, writer_for
 from ..scoring import corpus
 from .tables import reliability_table, score_table
 
@@ -81,7 +81,7 @@ def _check_output(arguments: Namespace) -> None:
     output = arguments.output
     writer_for(output, arguments.target_format)
     if output.is_file() and any(
-        path.exists() and path.samefile(output) for path in input_files(arguments.inputs)
+        path.exists() and path.samefile(output) for path, _ in input_files(arguments.inputs)
     ):
         raise CrowdCorefError(f"{output}: is also an input, which would be lost; name another file")
 

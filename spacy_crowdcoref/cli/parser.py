@@ -9,7 +9,7 @@ from typing import Any
 from .. import __version__
 from ..aggregators.catalogue import DEFAULT_METHOD, METHODS
 from ..data import simulation
-from ..formats.io import READERS, WRITERS
+from ..pipeline.io import READERS, WRITERS
 from ..scoring.corpus import MATCHES, MENTIONS, SINGLETONS
 from . import commands
 

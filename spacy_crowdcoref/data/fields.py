@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any, TypeVar
 
 from ..errors import CrowdCorefError, show
+from .limits import check_nesting
 
 T = TypeVar("T")
 
@@ -133,6 +134,7 @@ def split_fields(
         for key in extra:
             for meant in get_close_matches(str(key).strip().lower(), absent, n=1, cutoff=0.85):
                 raise CrowdCorefError(f"{name} has a field {show(key)}; did you mean {meant!r}?")
+        check_nesting(extra, name)
         fields["extra"] = extra
     for key in required:
         if key not in fields:

@@ -9,6 +9,7 @@ from typing import Any, Self
 from ..errors import CrowdCorefError, at, show
 from . import fields
 from .fields import DN, DO, NR, PR, Cluster, Mention
+from .limits import check_nesting
 
 FORMAT_VERSION = 1
 
@@ -153,6 +154,7 @@ class Topic:
             self._check_spans()
             if self.meta is not None:
                 fields.as_object(self.meta, "'meta'")
+            check_nesting([self.meta, self.extra], "'meta' or an extra field")
 
     def _normalise_text(self) -> None:
         _set(self, "tokens", fields.as_tokens(self.tokens))

@@ -1,19 +1,25 @@
-"""CoNLL-2012: a token per line, with coreference brackets in the last column."""
+"""CoNLL-2012, with the LitBank, GUM and ECB+ variants: coreference brackets in the last column."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..data.fields import Mention
-from ..data.records import Topic
-from ..errors import CrowdCorefError, at, show, warn
-from .files import numbered_lines
+from ..data.fields import Cluster, first_repeat
+from ..data.records import Document, Topic
+from ..data.source import SOURCE, source_lines, without_repeats
+from ..errors import CrowdCorefError, at, show
+from .brackets import BracketReader, brackets_by_token, cell, nesting_only
+from .files import numbered_lines, write_lines
+from .losses import Losses, chains_to_write
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
-_NAME = re.compile(r"\((.*)\)\s*;?\s*(?:part\s+(\d{1,9}))?")
+_NAME = re.compile(r"\((.*)\)[\s;]*(?:part\s+([0-9]{1,9}))?")
 _BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?\|?")
+# Between the word and coreference: tag, parse, predicate, frameset, sense, speaker, names.
+_UNKNOWN_COLUMNS = ["-", "*", "-", "-", "-", "-", "*"]
 
 
 @dataclass
@@ -22,38 +28,72 @@ class _Block:
 
     id: str
     line: int
+    lines: list[str]
     tokens: list[str] = field(default_factory=list)
+    # For each token, its place in `lines` and its columns.
+    rows: list[tuple[int, list[str]]] = field(default_factory=list)
     sentence_starts: list[int] = field(default_factory=list)
-    in_sentence: bool = False
-    # By entity id, in order of first appearance.
-    entities: dict[str, list[Mention]] = field(default_factory=dict)
-    # By entity id: the token and the line of each bracket that is still open.
-    opened: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+    documents: list[tuple[str, int]] = field(default_factory=list)
+    # What the last token's columns call its sentence. None after a blank line.
+    sentence: str | None = None
+    brackets: BracketReader = field(default_factory=BracketReader)
+
+    def clusters(self, losses: Losses) -> tuple[Cluster, ...]:
+        listed = [[found.span for found in e] for e in self.brackets.entities().values()]
+        clusters = without_repeats(listed)
+        losses["repeats of a span"] += sum(map(len, listed)) - sum(map(len, clusters))
+        return clusters
 
 
 def recognise(start: str) -> bool:
-    return re.search(r"^\s*#\s*begin document", start, re.MULTILINE) is not None
+    return re.search(r"^[ \t]*#\s*begin document", start, re.MULTILINE) is not None
 
 
-def read(path: Path) -> Iterator[tuple[int, Topic]]:
-    block = None
-    for number, line in numbered_lines(path):
+def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+    # Whole first, since comments after a block are still added to it.
+    for block in list(_blocks(numbered_lines(path))):
+        clusters = block.clusters(losses)
+        names = [name for name, _ in block.documents]
+        several = len(names) > 1 and all(names) and not first_repeat(names)
+        with at(f"line {block.line}"):
+            topic = Topic(
+                block.id or path.stem,
+                tuple(block.tokens),
+                sentence_starts=tuple(block.sentence_starts),
+                documents=tuple(Document(*document) for document in block.documents if several),
+                clusters=clusters,
+                extra={SOURCE: {"format": "conll", "lines": block.lines}},
+            )
+        yield block.line, topic
+
+
+def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
+    block = last = None
+    comments: list[str] = []
+    for number, line in lines:
         text = line.strip()
         if begin := _BEGIN.match(text):
             _check_ended(block)
-            block = _Block(_topic_id(begin[1]) or path.stem, number)
+            block, comments = _Block(_topic_id(begin[1]), number, [*comments, line]), []
         elif block is None:
-            if text and not text.startswith("#"):
+            is_title = last is None and "\t" not in text and not text.endswith((")", "-"))
+            if text.startswith("#"):
+                comments.append(line)
+            elif text and not is_title:
                 raise CrowdCorefError(f"line {number}: put '#begin document (id)' before tokens")
-        elif _END.match(text):
-            yield block.line, _topic(block, path)
-            block = None
-        elif not text:
-            block.in_sentence = False
-        elif not text.startswith("#") or "\t" in text:
-            with at(f"line {number}"):
-                _add_token(block, line, number)
+        else:
+            block.lines.append(line)
+            if _END.match(text):
+                yield block
+                block, last = None, block
+            elif not text:
+                block.sentence = None
+            elif not text.startswith("#") or "\t" in text:
+                with at(f"line {number}"):
+                    _add_token(block, line, number)
     _check_ended(block)
+    if last is not None:
+        last.lines += comments
 
 
 def _check_ended(block: _Block | None) -> None:
@@ -81,15 +121,37 @@ def _add_token(block: _Block, line: str, number: int) -> None:
     before_is_word = len(columns) in (2, 3, 5)
     if not columns[-1] and not before_is_word and _is_coreference(columns[-2]):
         columns.pop()
-    word = columns[3] if len(columns) > 4 else columns[-2]
+    document, sentence, word = _parts(columns)
     if not word:
         raise CrowdCorefError("the word column is empty")
-    if not block.in_sentence:
-        block.sentence_starts.append(len(block.tokens))
-        block.in_sentence = True
+    token = len(block.tokens)
+    if not block.documents or block.documents[-1][0] != document:
+        block.documents.append((document, token))
+        block.sentence = None
+    if block.sentence != sentence:
+        block.sentence_starts.append(token)
+        block.sentence = sentence
     if columns[-1] not in ("", "-", "_"):
-        _add_brackets(block, columns[-1], number)
+        if not _is_brackets(columns[-1]):
+            raise CrowdCorefError(
+                f"{show(columns[-1])} is no coreference column; write '(1', '1)', '(1)' or '-'"
+            )
+        for opens, entity, closes in _BRACKET.findall(columns[-1]):
+            if opens:
+                block.brackets.open(entity, token, number)
+            if closes:
+                block.brackets.close(entity, token + 1)
     block.tokens.append(word)
+    block.rows.append((len(block.lines) - 1, columns))
+
+
+def _parts(columns: list[str]) -> tuple[str, str, str]:
+    """A token's document, its sentence if a column numbers that, and its word."""
+    # ECB+ as cross-document systems write it: topic, subtopic, document, sentence, number, word,
+    # whether the sentence was checked, coreference.
+    if len(columns) == 8 and columns[6] in ("True", "False") and columns[4].isdigit():
+        return columns[2], columns[3], columns[5]
+    return (columns[0], "", columns[3]) if len(columns) > 4 else ("", "", columns[-2])
 
 
 def _is_coreference(column: str) -> bool:
@@ -102,42 +164,58 @@ def _is_brackets(column: str) -> bool:
     return bool(brackets) and not _BRACKET.sub("", column) and all(o or c for o, _, c in brackets)
 
 
-def _add_brackets(block: _Block, column: str, number: int) -> None:
-    if not _is_brackets(column):
-        raise CrowdCorefError(
-            f"{show(column)} is no coreference column; write '(1', '1)', '(1)' or '-'"
-        )
-    token = len(block.tokens)
-    for opens, entity, closes in _BRACKET.findall(column):
-        mentions = block.entities.setdefault(entity, [])
-        stack = block.opened.setdefault(entity, [])
-        if opens:
-            stack.append((token, number))
-        if closes:
-            if not stack:
-                raise CrowdCorefError(f"entity {show(entity)} closes here but was never opened")
-            mentions.append((stack.pop()[0], token + 1))
+def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
+    write_lines(path, (line for topic in topics for line in _lines(topic, losses)))
 
 
-def _topic(block: _Block, path: Path) -> Topic:
-    for entity, stack in block.opened.items():
-        if stack:
-            raise CrowdCorefError(
-                f"line {stack[0][1]}: entity {show(entity)} opens here but is never closed"
-            )
-    # As in the reference scorer, a span listed twice stays in the entity that appears first.
-    seen: set[Mention] = set()
-    clusters = []
-    for mentions in block.entities.values():
-        if fresh := set(mentions) - seen:
-            clusters.append(tuple(sorted(fresh)))
-            seen |= fresh
-    if repeats := sum(map(len, block.entities.values())) - len(seen):
-        warn(f"{path}: document {show(block.id)}: left out {repeats} repeats of a span")
-    with at(f"line {block.line}"):
-        return Topic(
-            block.id,
-            tuple(block.tokens),
-            sentence_starts=tuple(block.sentence_starts),
-            clusters=tuple(sorted(clusters)),
+def _lines(topic: Topic, losses: Losses) -> list[str]:
+    clusters = chains_to_write(topic, losses, holds=["document boundaries"])
+    block = _original(topic)
+    if block is not None and list(block.clusters(Losses())) == clusters:
+        return block.lines
+    if block is None:
+        losses["sets of columns that no longer fit their topic"] += bool(
+            source_lines(topic, "conll")
         )
+        (block,) = _blocks(enumerate(_plain_lines(topic, losses)))
+    mentions = [
+        (m, str(n)) for n, cluster in enumerate(clusters) for m in nesting_only(cluster, losses)
+    ]
+    brackets = brackets_by_token(mentions, lambda span, entity: entity)
+    for token, (place, columns) in enumerate(block.rows):
+        block.lines[place] = "\t".join([*columns[:-1], "|".join(brackets.get(token, "-"))])
+    return block.lines
+
+
+def _original(topic: Topic) -> _Block | None:
+    with suppress(ValueError):
+        (block,) = _blocks(enumerate(source_lines(topic, "conll") or ()))
+        block.brackets.entities()
+        if tuple(block.tokens) == topic.tokens:
+            if block.id != topic.id:
+                block.lines[block.line] = _header(topic, Losses())[0]
+            return block
+    return None
+
+
+def _header(topic: Topic, losses: Losses) -> tuple[str, str, int]:
+    match = re.fullmatch(r"(.*\S)#([1-9][0-9]{0,8})", topic.id)
+    name, part = (match[1], int(match[2])) if match else (topic.id, 0)
+    name = cell(name, losses)
+    return f"#begin document ({name}); part {part:03}", name, part
+
+
+def _plain_lines(topic: Topic, losses: Losses) -> Iterator[str]:
+    header, document, part = _header(topic, losses)
+    yield header
+    documents = {d.start: cell(d.id, losses) for d in topic.documents}
+    starts = {*topic.sentence_starts, *documents}
+    first = 0
+    for token, word in enumerate(topic.tokens):
+        if token and token in starts:
+            first = token
+            yield ""
+        document = documents.get(token, document)
+        columns = [document.replace(" ", "_"), str(part), str(token - first), cell(word, losses)]
+        yield "\t".join([*columns, *_UNKNOWN_COLUMNS, "-"])
+    yield from ("", "#end document")

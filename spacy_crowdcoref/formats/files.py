@@ -6,12 +6,13 @@ import os
 import secrets
 import shutil
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO, cast
 
+from ..data.limits import LINE_LENGTH, check_size
 from ..errors import CrowdCorefError
 
 PathLike = str | os.PathLike[str]
@@ -54,7 +55,9 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
         try:
             # Escaping bad bytes puts the failure on its own line, not on the decoder's block.
             text = TextIOWrapper(stream, encoding, errors="surrogateescape")
-            for number, line in enumerate(text, 1):
+            for number, line in enumerate(iter(lambda: text.readline(LINE_LENGTH + 1), ""), 1):
+                if len(line) > LINE_LENGTH:
+                    check_size(len(line), LINE_LENGTH, f"the length of line {number}")
                 if not line.isascii():
                     line.encode()
                 # Files joined with `cat` carry their byte-order marks along.
@@ -63,6 +66,12 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
             raise CrowdCorefError(
                 f"line {max(number, 1)}: the file is truncated or is not UTF-8; save it as UTF-8"
             ) from None
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    # `backslashreplace` writes half a character in `meta` as the JSON escape that it came from.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+        stream.writelines(line + "\n" for line in lines)
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:

@@ -1,7 +1,7 @@
 """Phrase Detectives MAS-XML, stand-off (`am`) and inline (`ne`): players' labels and gold."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +11,12 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import iterparse
 
 from ..data.fields import DN, DO, NR, PR, Cluster, Mention, as_label
+from ..data.limits import FILE_SIZE, NESTING, check_size
 from ..data.records import Annotation, Link, Topic
 from ..data.views import links_to_clusters
-from ..errors import CrowdCorefError, at, show, warn
+from ..errors import CrowdCorefError, at, show
 from .files import open_bytes
+from .losses import Losses
 
 # Each author's answers, by mention.
 Answers = dict[str, dict[Mention, Link]]
@@ -33,12 +35,11 @@ def recognise(start: str) -> bool:
     return start.startswith("<")
 
 
-def read(path: Path) -> Iterator[tuple[int, Topic]]:
+def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
     content = _parse(path)
     players: Answers = defaultdict(dict)
     experts: Answers = defaultdict(dict)
     hidden = set()
-    left_out: Counter[str] = Counter()
     for judgment in content.judgments:
         with at(f"PDante {show(judgment.get('id'))}"):
             mention = _markable(judgment.get("id", ""), content)
@@ -48,10 +49,8 @@ def read(path: Path) -> Iterator[tuple[int, Topic]]:
             # In time order, so that a player's latest answer stands.
             for anchor in sorted(judgment.iter("anchor"), key=lambda a: a.get("timestamp", "")):
                 answers = _answers_for(anchor, players, experts)
-                if answers is not None and (link := _link(anchor, mention, content, left_out)):
+                if answers is not None and (link := _link(anchor, mention, content, losses)):
                     answers[_author(anchor)][mention] = link
-    for reason, count in sorted(left_out.items()):
-        warn(f"{path}: left out {count} answers that {reason}")
 
     gold = _gold(experts)
     mentions = {span for number, span in content.markables.items() if number not in hidden}
@@ -81,6 +80,7 @@ def _parse(path: Path) -> _Content:
         here = len(content.tokens)
         if event == "start":
             starts.append(here)
+            check_size(len(starts), NESTING, "the nesting of the XML")
             continue
         start = starts.pop()
         if element.tag == "W" and (word := (element.text or "").strip()):
@@ -104,6 +104,10 @@ def _parse(path: Path) -> _Content:
 def _events(path: Path) -> Iterator[tuple[str, Element]]:
     try:
         with open_bytes(path) as stream:
+            # Seeking unpacks gzip without keeping it.
+            stream.seek(FILE_SIZE)
+            check_size(FILE_SIZE + len(stream.read(1)), FILE_SIZE, "the size of the XML")
+            stream.seek(0)
             yield from iterparse(stream, events=("start", "end"))
     except CrowdCorefError:
         raise
@@ -159,18 +163,16 @@ def _author(anchor: Element) -> str:
     return author
 
 
-def _link(
-    anchor: Element, mention: Mention, content: _Content, left_out: Counter[str]
-) -> Link | None:
+def _link(anchor: Element, mention: Mention, content: _Content, losses: Losses) -> Link | None:
     label = as_label(anchor.get("type"))
     if label in (DN, NR):
         return Link(mention, label)
     names = re.findall(r"[^\s,;]+", anchor.get("ante", ""))
     antecedents = tuple(_markable(name, content) for name in names)
     if not antecedents:
-        left_out[f"are {DO} or {PR} but name no antecedent"] += 1
+        losses[f"answers that are {DO} or {PR} but name no antecedent"] += 1
     elif mention in antecedents:
-        left_out["link a mention to its own span"] += 1
+        losses["answers that link a mention to its own span"] += 1
     else:
         return Link(mention, label, antecedents)
     return None

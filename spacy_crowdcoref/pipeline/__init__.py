@@ -1,1 +1,1 @@
-"""The spaCy side: Docs, embeddings, the component, its reader and its scorer."""
+"""The spaCy side: Docs, reading and writing, embeddings, and the component."""

@@ -13,9 +13,9 @@ from spacy.util import registry
 from ..data.records import Topic
 from ..data.views import clusters_of, has_chains
 from ..errors import CrowdCorefError, show, show_some
-from ..formats.io import read
 from ..formats.vectors import VectorSource
 from .docs import topic_to_doc
+from .io import read
 
 
 @registry.readers("crowdcoref.Corpus.v1")

@@ -6,13 +6,15 @@ from typing import Any
 
 from ..data.fields import Cluster
 from ..data.records import Topic, unique_topics
+from ..data.source import listed_clusters
 from ..data.views import clusters_of, has_chains
 from ..errors import CrowdCorefError, check_choice, show, show_some, warn
+from .heads import on_key_spans
 from .metrics import METRICS, Counts, overlap
 
 SINGLETONS = ("keep", "drop")
 MENTIONS = ("all", "key")
-MATCHES = ("exact",)
+MATCHES = ("exact", "head")
 
 TopicCounts = dict[str, Counts]
 
@@ -32,8 +34,20 @@ def score(
     """
     check_options(singletons=singletons, mentions=mentions)
     check_choice("value of match", match, MATCHES)
-    pairs = paired_clusters(unique_topics(key), unique_topics(response))
-    return summarise([count(*pair, singletons=singletons, mentions=mentions) for pair in pairs])
+    counts = []
+    for gold, answer in paired_topics(unique_topics(key), unique_topics(response)):
+        sides = [listed_clusters(topic) or clusters_of(topic) for topic in (gold, answer)]
+        if match == "head":
+            # As in the CorefUD scorer, a singleton that is dropped competes for no match.
+            if (singletons, mentions) == ("drop", "all"):
+                sides = list(map(_without_singletons, sides))
+            sides[1] = on_key_spans(sides[0], sides[1], gold, answer)
+        counts.append(count(*sides, singletons=singletons, mentions=mentions))
+    return summarise(counts)
+
+
+def _without_singletons(clusters: Sequence[Cluster]) -> list[Cluster]:
+    return [cluster for cluster in clusters if len(cluster) > 1]
 
 
 def check_options(*, singletons: str, mentions: str) -> None:
@@ -41,10 +55,8 @@ def check_options(*, singletons: str, mentions: str) -> None:
     check_choice("value of mentions", mentions, MENTIONS)
 
 
-def paired_clusters(
-    key: Sequence[Topic], response: Sequence[Topic]
-) -> list[tuple[Sequence[Cluster], Sequence[Cluster]]]:
-    """The key's and the response's clusters for each topic of the key that has gold."""
+def paired_topics(key: Sequence[Topic], response: Sequence[Topic]) -> list[tuple[Topic, Topic]]:
+    """Each topic of the key that has gold, with the response's."""
     for side, topics in (("key", key), ("response", response)):
         if not any(map(has_chains, topics)):
             raise CrowdCorefError(
@@ -53,6 +65,16 @@ def paired_clusters(
             )
     answers = {topic.id: topic for topic in response}
     scored = {topic.id: topic for topic in key if has_chains(topic)}
+    # Files that hold one text and no id are named after themselves.
+    if (
+        len(key) == len(response) == 1
+        and key[0].id != response[0].id
+        and key[0].tokens == response[0].tokens
+    ):
+        warn(
+            f"topic {show(response[0].id)} is scored against {show(key[0].id)}, which has its text"
+        )
+        return [(key[0], response[0])]
     if not scored.keys() & answers.keys():
         raise CrowdCorefError(
             f"no topic id is in both: the key has {show_some(scored)}, "
@@ -62,12 +84,9 @@ def paired_clusters(
         warn(f"topics missing from the response count as empty: {show_some(missing)}")
     if surplus := [name for name in answers if name not in scored]:
         warn(f"topics without gold in the key are not scored: {show_some(surplus)}")
-    pairs: list[tuple[Sequence[Cluster], Sequence[Cluster]]] = []
-    for name, gold in scored.items():
-        answer = answers.get(name)
-        if answer is not None:
-            _check_same_text(gold, answer)
-        pairs.append((clusters_of(gold), clusters_of(answer) if answer else ()))
+    pairs = [(gold, answers.get(name) or Topic(name, gold.tokens)) for name, gold in scored.items()]
+    for pair in pairs:
+        _check_same_text(*pair)
     return pairs
 
 
@@ -86,7 +105,7 @@ def count(
     if mentions == "key":
         response = _on_key_mentions(key, response)
     if singletons == "drop":
-        key, response = ([c for c in clusters if len(c) > 1] for clusters in (key, response))
+        key, response = map(_without_singletons, (key, response))
     table = overlap(key, response)
     return {name: metric(table) for name, metric in METRICS.items()}
 

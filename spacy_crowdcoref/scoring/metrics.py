@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from ..data.fields import Cluster
+from ..data.fields import Cluster, Mention
 
 # How many mentions each key cluster shares with each response cluster, where they share any.
 Shared = dict[tuple[int, int], int]
@@ -14,10 +14,15 @@ class Overlap(NamedTuple):
     key_sizes: list[int]
     response_sizes: list[int]
     shared: Shared
+    # The same, unless a span is in two clusters of one side, as CoNLL-U allows. The CorefUD scorer
+    # then finds it only in the last: of the response's for recall, of the key's for precision.
+    found_in_response: Shared
+    found_in_key: Shared
 
     def swapped(self) -> "Overlap":
-        shared = {(response, key): count for (key, response), count in self.shared.items()}
-        return Overlap(self.response_sizes, self.key_sizes, shared)
+        tables = (self.shared, self.found_in_key, self.found_in_response)
+        turned = ({(r, k): count for (k, r), count in table.items()} for table in tables)
+        return Overlap(self.response_sizes, self.key_sizes, *turned)
 
 
 class Counts(NamedTuple):
@@ -30,28 +35,42 @@ class Counts(NamedTuple):
 
 
 def overlap(key: Sequence[Cluster], response: Sequence[Cluster]) -> Overlap:
-    owner = {mention: index for index, cluster in enumerate(response) for mention in cluster}
-    shared = Counter(
-        (index, owner[mention])
-        for index, cluster in enumerate(key)
-        for mention in cluster
-        if mention in owner
+    keys, responses = _owners(key), _owners(response)
+    both = [(keys[mention], responses[mention]) for mention in keys if mention in responses]
+    return Overlap(
+        list(map(len, key)),
+        list(map(len, response)),
+        Counter((k, r) for ks, rs in both for k in ks for r in rs),
+        Counter((k, rs[-1]) for ks, rs in both for k in ks),
+        Counter((ks[-1], r) for ks, rs in both for r in rs),
     )
-    return Overlap(list(map(len, key)), list(map(len, response)), shared)
+
+
+def _owners(clusters: Sequence[Cluster]) -> dict[Mention, list[int]]:
+    owners: dict[Mention, list[int]] = {}
+    for index, cluster in enumerate(clusters):
+        for mention in cluster:
+            owners.setdefault(mention, []).append(index)
+    return owners
 
 
 def muc(table: Overlap) -> Counts:
     """Vilain et al. 1995."""
-    links = sum(count - 1 for count in table.shared.values())
-    key, response = (sum(sizes) - len(sizes) for sizes in (table.key_sizes, table.response_sizes))
-    return Counts(links, key, links, response)
+
+    def recall(side: Overlap) -> tuple[float, float]:
+        found = sum(count - 1 for count in side.found_in_response.values())
+        return found, sum(side.key_sizes) - len(side.key_sizes)
+
+    return Counts(*recall(table), *recall(table.swapped()))
 
 
 def bcub(table: Overlap) -> Counts:
     """Bagga and Baldwin 1998, for predicted mentions as in Pradhan et al. 2014."""
 
     def recall(side: Overlap) -> tuple[float, float]:
-        found = sum(count**2 / side.key_sizes[key] for (key, _), count in side.shared.items())
+        found = sum(
+            count**2 / side.key_sizes[key] for (key, _), count in side.found_in_response.items()
+        )
         return found, sum(side.key_sizes)
 
     return Counts(*recall(table), *recall(table.swapped()))
@@ -62,7 +81,7 @@ def lea(table: Overlap) -> Counts:
 
     def recall(side: Overlap) -> tuple[float, float]:
         found = 0.0
-        for (key, response), count in side.shared.items():
+        for (key, response), count in side.found_in_response.items():
             size = side.key_sizes[key]
             if size > 1:
                 found += count * (count - 1) / (size - 1)

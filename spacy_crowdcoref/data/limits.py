@@ -1,0 +1,34 @@
+"""Limits on input, far above real corpora, so that a wrong or damaged file is refused quickly."""
+
+from typing import Any
+
+from ..errors import CrowdCorefError
+
+# Characters in one line, which is one record of JSONL.
+LINE_LENGTH = 2**27
+# Characters or bytes in a file that is parsed as a whole: a JSON array, XML, a DocBin.
+FILE_SIZE = 2**30
+# Levels of nesting: of JSON values, of XML elements, and of open mentions in CoNLL.
+NESTING = 200
+# The highest token offset in a table, whose placeholder tokens must be made.
+TABLE_TOKENS = 5_000_000
+
+
+def check_size(size: int, limit: int, name: str) -> None:
+    if size > limit:
+        raise CrowdCorefError(f"{name} is over the limit of {limit:,}; split or mend the input")
+
+
+def check_nesting(value: Any, name: str) -> None:
+    level = [value]
+    for _ in range(NESTING):
+        level = [
+            inner
+            for item in level
+            if isinstance(item, dict | list | tuple)
+            for inner in (item.values() if isinstance(item, dict) else item)
+            if isinstance(inner, dict | list | tuple)
+        ]
+        if not level:
+            return
+    raise CrowdCorefError(f"{name} is nested too deeply: the limit is {NESTING} levels")

@@ -1,0 +1,1 @@
+"""CorefUD CoNLL-U: coreference as `Entity=` brackets in the MISC column."""

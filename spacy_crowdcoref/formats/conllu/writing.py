@@ -1,0 +1,140 @@
+"""A topic that came from CoNLL-U keeps its lines, and only its coreference is written anew."""
+
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import count, pairwise
+from pathlib import Path
+
+from ...data.fields import DO, Cluster, Mention, first_repeat
+from ...data.records import Link, Topic
+from ...data.source import Heads, source_lines, source_of
+from ...data.views import clusters_of, has_chains, links_of
+from ..brackets import brackets_by_token, cell, nesting_only
+from ..files import write_lines
+from ..losses import Losses, chains_to_write
+from .reading import DEFAULT_FIELDS, ENTITY_FIELDS, NEWDOC, Block, blocks, columns_of, to_topic
+
+_COREFERENCE = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
+
+
+def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
+    holds = ["document boundaries", "split antecedents"]
+    chains = [chains_to_write(topic, losses, holds) for topic in topics]
+    originals = [_original(topic) for topic in topics]
+    lines: list[str] = []
+    verbatim = _unchanged(topics, originals)
+    numbers = count(1)
+    for topic, clusters, block in zip(topics, chains, originals, strict=True):
+        if block is None:
+            stale = source_lines(topic, "conllu") is not None
+            losses["sets of columns that no longer fit their topic"] += stale
+            (block,) = blocks(enumerate(_plain_lines(topic, clusters, losses)))
+        lines += block.lines if verbatim else _with_chains(block, topic, clusters, numbers, losses)
+        if lines[-1].strip():
+            lines.append("")
+    write_lines(path, lines)
+
+
+def _original(topic: Topic) -> Block | None:
+    declared = str(source_of(topic).get("entity_fields", DEFAULT_FIELDS))
+    with suppress(ValueError):
+        (block,) = blocks(enumerate(source_lines(topic, "conllu") or ()), declared)
+        to_topic(block, topic.id, Losses())
+        if tuple(block.tokens) == topic.tokens:
+            return block
+    return None
+
+
+def _unchanged(topics: Sequence[Topic], originals: Sequence[Block | None]) -> bool:
+    """Whether the original lines can stand: the same chains, one header, and no id used twice."""
+    found = [block for block in originals if block is not None]
+    if len(found) < len(topics) or len({block.entity_fields for block in found}) != 1:
+        return False
+    global_ids = [e for b in found if "eid" in b.entity_fields for e in b.brackets.entities()]
+    if first_repeat(global_ids) or not any(map(ENTITY_FIELDS.match, found[0].lines)):
+        return False
+    return all(
+        (block.id, old.clusters, old.links) == (topic.id, clusters_of(topic), topic.links)
+        for topic, block in zip(topics, found, strict=True)
+        for old in [to_topic(block, topic.id, Losses())]
+    )
+
+
+def _plain_lines(topic: Topic, clusters: list[Cluster], losses: Losses) -> Iterator[str]:
+    name = cell(topic.id, losses)
+    yield f"# newdoc id = {name}"
+    documents = {document.start: cell(document.id, losses) for document in topic.documents}
+    inside = {token for cluster in clusters for s, e in cluster for token in range(s + 1, e)}
+    wanted = {0, *topic.sentence_starts, *documents}
+    losses["sentence breaks inside a mention"] += len(wanted & inside)
+    spaces = topic.spaces or [True] * len(topic.tokens)
+    words = [cell(token, losses) for token in topic.tokens]
+    starts = sorted({*wanted - inside, len(words)})
+    for number, (start, end) in enumerate(pairwise(starts), 1):
+        if start in documents:
+            yield f"# crowdcoref_document = {documents[start]}"
+        yield f"# sent_id = {name.replace(' ', '_')}-{number}"
+        yield "# text = " + "".join(words[t] + " " * spaces[t] for t in range(start, end)).strip()
+        for token in range(start, end):
+            misc = "_" if spaces[token] else "SpaceAfter=No"
+            yield "\t".join([str(token - start + 1), words[token], *"____0__", misc])
+        yield ""
+
+
+def _with_chains(
+    block: Block, topic: Topic, clusters: list[Cluster], numbers: Iterator[int], losses: Losses
+) -> Iterator[str]:
+    entity: dict[Mention, str] = {}
+    for cluster in clusters:
+        within = tuple(span for span in cluster if _in_one_sentence(span, block))
+        losses["mentions that cross a sentence break"] += len(cluster) - len(within)
+        entity.update(dict.fromkeys(nesting_only(within, losses), f"e{next(numbers)}"))
+    old = [mention for found in block.brackets.entities().values() for mention in found]
+    types = {mention.span: block.attribute(mention.opener, "etype") for mention in old}
+    losses["other attributes of mentions"] += sum(len(m.opener.split("-")) > 4 for m in old)
+    # An entity has one type: that of its first mention to have any.
+    etype = {entity[s]: types[s] for s in sorted(entity, reverse=True) if types.get(s)}
+    heads = Heads(topic)
+
+    def opener(span: Mention, name: str) -> str:
+        head = heads.get(span)
+        return f"{name}-{etype.get(name, '')}-{1 if head is None else head - span[0] + 1}"
+
+    added = {
+        block.rows[token]: ["Entity=" + "".join(brackets)]
+        for token, brackets in brackets_by_token(entity.items(), opener).items()
+    }
+    for token, pairs in _split_pairs(topic, entity, losses).items():
+        added[block.rows[token]].append("SplitAnte=" + ",".join(pairs))
+
+    yield f"# newdoc id = {cell(topic.id, Losses())}"
+    yield f"# global.Entity = {DEFAULT_FIELDS}"
+    for place, line in enumerate(block.lines):
+        if line.strip() and not line.lstrip().startswith("#"):
+            *columns, misc = columns_of(line)
+            items = [item for item in misc.split("|") if item != "_"]
+            losses["bridging links"] += sum(item.startswith("Bridge=") for item in items)
+            items = [item for item in items if not item.startswith(_COREFERENCE)]
+            yield "\t".join([*columns, "|".join(added.get(place, []) + items) or "_"])
+        elif not NEWDOC.match(line.strip()) and not ENTITY_FIELDS.match(line.strip()):
+            yield line
+
+
+def _in_one_sentence(span: Mention, block: Block) -> bool:
+    starts = block.sentence_starts
+    return bisect_right(starts, span[0]) == bisect_right(starts, span[1] - 1)
+
+
+def _split_pairs(topic: Topic, entity: dict[Mention, str], losses: Losses) -> dict[int, list[str]]:
+    lone = not has_chains(topic) and len(topic.annotations) == 1
+    links: Sequence[Link] = links_of(topic.annotations[0] if lone else topic)
+    pairs: dict[int, list[str]] = {}
+    for link in links:
+        if link.label == DO and len(link.antecedents) > 1:
+            plural, *parts = (entity.get(span) for span in (link.mention, *link.antecedents))
+            if None in (plural, *parts) or len({plural, *parts}) <= len(parts):
+                losses["split antecedents"] += 1
+            else:
+                pairs.setdefault(link.mention[0], []).extend(f"{part}<{plural}" for part in parts)
+    return pairs

@@ -1,0 +1,82 @@
+"""Mechanical Turk batch results whose answers are JSON: ours, or CoRefi's."""
+
+import html
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from ..data.records import Topic
+from ..errors import CrowdCorefError, at
+from . import corefi, sheets
+from .exports import by_topic, signed
+from .losses import Losses
+
+# An answer can be JSON inside a field of JSON inside a list.
+_WRAPPINGS = 6
+
+
+def _is_header(header: Sequence[str]) -> bool:
+    return "workerid" in header and any(name.startswith("answer.") for name in header)
+
+
+def recognise(start: str) -> bool:
+    return sheets.find_header(start.splitlines(), _is_header) is not None
+
+
+def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+    def answers() -> Iterator[tuple[int, Topic]]:
+        for line, row in sheets.rows(path, _is_header, "WorkerId and an Answer.* column"):
+            if row.get("assignmentstatus", "").lower() == "rejected":
+                losses["rejected assignments"] += 1
+                continue
+            with at(f"line {line}"):
+                topic = signed(_topic(row, losses), row.get("workerid", ""))
+            yield line, topic
+
+    return by_topic(answers(), losses)
+
+
+def _topic(row: sheets.Row, losses: Losses) -> Topic:
+    inputs, answers = (
+        list(_objects(cell for name, cell in row.items() if name.startswith(prefix)))
+        for prefix in ("input.", "answer.")
+    )
+    tasks = [task for task in inputs if "tokens" in task]
+    name = row.get("input.id") or (tasks and tasks[0].get("id")) or row.get("hitid", "")
+    for answer in answers:
+        if corefi.claims(answer):
+            return corefi.to_topic(answer, name, losses)
+        if "tokens" in answer:
+            return Topic.from_dict({"id": name} | answer)
+        if tasks and answer.keys() & {"clusters", "links"}:
+            task = {k: v for k, v in tasks[0].items() if k not in ("clusters", "links")}
+            return Topic.from_dict(
+                {"id": name} | task | {"annotations": [{"annotator": "?"} | answer]}
+            )
+    raise CrowdCorefError(
+        "no Answer.* column holds JSON with 'tokens', or with 'clusters' or 'links' for a task in "
+        "an Input.* column; the cell may be truncated"
+    )
+
+
+def _objects(values: Iterable[Any], depth: int = _WRAPPINGS) -> Iterator[dict[str, Any]]:
+    for value in values if depth else ():
+        if isinstance(value, str):
+            yield from _objects(_decoded(value), depth - 1)
+        elif isinstance(value, list):
+            yield from _objects(value, depth - 1)
+        elif isinstance(value, dict):
+            yield value
+            if "tokens" not in value:
+                yield from _objects(value.values(), depth - 1)
+
+
+def _decoded(cell: str) -> list[Any]:
+    """The cell's JSON, if it is any. Batch input escapes it for HTML."""
+    for text in (cell, html.unescape(cell)) if cell.lstrip().startswith(("{", "[")) else ():
+        try:
+            return [json.loads(text)]
+        except (ValueError, RecursionError):
+            continue
+    return []
