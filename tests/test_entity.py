@@ -107,6 +107,11 @@ def test_a_trusted_decision_stands_against_everyone():
     assert [result.links[2].confidence, result.links[3].confidence] == [1, 1]
 
 
+def test_a_trusted_link_to_a_trusted_nr_mention_starts_an_entity():
+    result = untrained(2, links("expert", {0: "NR", 1: 0}), trusted=["expert"])
+    assert [decision(result, 0), decision(result, 1)] == [("NR", []), ("DN", [])]
+
+
 def test_where_trusted_annotators_disagree_the_crowd_chooses_between_them():
     answers = {"x": 0, "y": 1, "a": 1, "b": "DN", "c": "DN", "d": "DN"}
     sheets = [links(name, {2: answer}) for name, answer in answers.items()]

@@ -66,13 +66,13 @@ def test_a_record_from_a_later_release_is_refused():
 
 
 def test_values_are_normalised():
-    annotation = {"annotator": 7, "links": [{"mention": [2.0, 3.0], "label": " nr "}]}
+    annotation = {"annotator": 7, "links": [{"mention": [2.0, "3"], "label": " nr "}]}
     made = Topic.from_dict(
         BASE | {"mentions": [[2, 3], [0, 1], [2, 3]], "annotations": [annotation]}
     )
     assert made.mentions == ((0, 1), (2, 3))
     assert made.annotations == (links("7", {2: "NR"}),)
-    assert Annotation("007", links=[]).annotator == "007"
+    assert [Annotation(name, links=[]).annotator for name in ("007", 7.0)] == ["007", "7"]
 
 
 def test_fields_that_are_not_ours_are_kept():

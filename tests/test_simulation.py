@@ -1,7 +1,7 @@
 import pytest
 from helpers import conll
 
-from spacy_crowdcoref import CrowdCorefError, Topic
+from spacy_crowdcoref import CrowdCorefError, Topic, read, write
 from spacy_crowdcoref.data.records import labelled
 from spacy_crowdcoref.data.simulation import simulate
 from spacy_crowdcoref.data.views import clusters_of, mentions_of
@@ -15,6 +15,12 @@ def test_the_crowd_has_the_size_asked_for_says_it_is_simulated_and_holds_no_gold
     assert all(annotation.annotator.startswith("simulated-") for annotation in annotations)
     assert {annotation.links is None for annotation in annotations} == {True, False}
     assert all(topic.clusters is topic.links is None for topic in crowd)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_the_lines_of_a_gold_file_are_left_behind(gold, tmp_path):
+    write(gold, tmp_path / "gold.conll")
+    assert all(topic.extra is None for topic in simulate(read(tmp_path / "gold.conll")))
 
 
 def test_the_seed_decides_the_crowd(gold):

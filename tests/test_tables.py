@@ -61,6 +61,13 @@ def test_one_sheet_for_each_annotator_with_the_text_from_another_file(tmp_path):
     assert made == topic(3, links("ann", {0: "DN", 1: 0}), links("bob", {0: "DN", 1: 0}))
 
 
+def test_a_table_whose_offsets_miss_the_text_is_refused(tmp_path):
+    write([topic(3)], tmp_path / "tasks.jsonl")
+    (tmp_path / "ann.csv").write_text("topic,start,end,text,label\nt,1,2,w0,DN")
+    with pytest.raises(CrowdCorefError, match="token 1 is 'w0' here and 'w1' there; count tokens"):
+        read(tmp_path)
+
+
 def test_sheets_without_a_topic_column_are_one_topic_with_all_their_ids(tmp_path):
     (tmp_path / "ann.csv").write_text("mention,cluster\nm1,x\nm3,x")
     (tmp_path / "bob.csv").write_text("mention,cluster\nm2,y\nm3,y")

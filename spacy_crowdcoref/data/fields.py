@@ -1,5 +1,6 @@
 """Checks that turn plain JSON values into the fields of a record."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
@@ -31,8 +32,10 @@ def as_object(value: Any, name: str) -> Mapping[str, Any]:
 def as_int(value: Any, name: str) -> int:
     if isinstance(value, Integral) and not isinstance(value, bool):
         return int(value)
-    # Data frames and spreadsheets turn 3 into 3.0.
+    # Data frames and spreadsheets turn 3 into 3.0 or "3".
     if isinstance(value, float) and value.is_integer():
+        return int(value)
+    if isinstance(value, str) and re.fullmatch(r"\s*[0-9]{1,18}\s*", value):
         return int(value)
     raise CrowdCorefError(f"{name} must be a whole number, not {show(value)}")
 
@@ -41,6 +44,9 @@ def as_id(value: Any, name: str) -> str:
     """Ids are strings: 7 and "7" are the same id, and "007" is another."""
     if isinstance(value, Integral) and not isinstance(value, bool):
         return str(value)
+    # A larger float may be a long id that has lost its last digits.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        return str(int(value))
     if not isinstance(value, str) or not value.strip():
         raise CrowdCorefError(f"{name} must be a non-empty string, not {show(value)}")
     check_unicode(value, name)

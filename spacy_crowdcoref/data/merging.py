@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ..errors import CrowdCorefError, at, show, warn
 from .fields import Mention
 from .records import Annotation, Topic, labelled
-from .retokenising import Move, by_characters, moved
+from .retokenising import Move, by_characters, letters, moved
 from .source import NAMES, PLACEHOLDERS, source_of
 
 
@@ -112,9 +112,21 @@ def _move(topic: Topic, base: Topic) -> Move | None:
     kind, base_kind = (source_of(side).get("tokens") for side in (topic, base))
     if (kind == NAMES) != (base_kind == NAMES):
         raise CrowdCorefError("mentions have ids in one and offsets in the other; use offsets")
+    if kind == PLACEHOLDERS:
+        _check_quoted(topic, base)
     if topic.tokens == base.tokens or kind == PLACEHOLDERS:
         return None
     if kind != NAMES:
         return by_characters(topic.tokens, base.tokens)
     places = {name: place for place, name in enumerate(base.tokens)}
     return lambda span: (places[topic.tokens[span[0]]], places[topic.tokens[span[0]]] + 1)
+
+
+def _check_quoted(table: Topic, base: Topic) -> None:
+    """The words that a table quotes show whether its offsets count the same tokens."""
+    for place, words in enumerate(zip(table.tokens, base.tokens, strict=False)):
+        if "_" not in words and letters(words[0]) != letters(words[1]):
+            raise CrowdCorefError(
+                f"token {place} is {show(words[0])} here and {show(words[1])} there; "
+                "count tokens from 0"
+            )

@@ -8,6 +8,7 @@ from ..errors import CrowdCorefError, check_choice, show
 from ..progress import track
 from .fields import DN, DO, NR, PR, Mention
 from .records import Annotation, Link, Topic
+from .source import SOURCE
 from .views import clusters_of, has_chains, links_of, links_to_clusters, mentions_of
 
 
@@ -89,6 +90,8 @@ def simulate(
                 annotations=tuple(annotations),
                 clusters=None,
                 links=None,
+                # The original file's lines hold its gold too.
+                extra={k: v for k, v in (topic.extra or {}).items() if k != SOURCE} or None,
             )
         )
     return crowd

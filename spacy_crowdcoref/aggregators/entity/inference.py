@@ -31,6 +31,17 @@ class Reading:
     def joins(self) -> Bools:
         return np.asarray((self.label == DO) & (self.target >= 0))
 
+    @property
+    def outside(self) -> Bools:
+        return np.isin(self.label, (NR, PR))
+
+    def without_dangling_links(self) -> "Reading":
+        """A link to an NR or PR mention, from a trusted vote or an unsettled round, becomes DN."""
+        dangling = self.joins & self.outside[np.maximum(self.target, 0)]
+        return Reading(
+            np.where(dangling, DN, self.label), np.where(dangling, NO_TARGET, self.target)
+        )
+
     def entities(self) -> Ints:
         """Each mention's entity, named by its first mention."""
         entity = np.where(self.joins, self.target, np.arange(len(self.label)))
@@ -50,8 +61,7 @@ class Solver:
         """Revise `reading` until it is stable. Returns its posterior and the chosen hypotheses."""
         for _ in range(rounds):
             before = self.reading
-            outside = np.isin(before.label, (NR, PR))
-            posterior = Posterior(self._problem, rates, prior, before.entities(), outside)
+            posterior = Posterior(self._problem, rates, prior, before.entities(), before.outside)
             chosen = self._choose(posterior)
             self.reading = self._read(posterior, chosen)
             if np.array_equal(before.label, self.reading.label) and np.array_equal(

@@ -20,7 +20,8 @@ from .words import Lexicon
 
 # While fitting, each iteration starts from the last one's entities and needs few rounds.
 _ROUNDS_PER_ITERATION = 2
-# Entities are stable after about five rounds. The limit guards against a pathological topic.
+# Entities are stable after about five rounds. In a topic of tens of thousands of mentions, some
+# close decisions can still be moving at this limit, and then stand as they are.
 _MOST_ROUNDS = 100
 
 
@@ -60,7 +61,7 @@ class Entity(Aggregator[EntityOptions]):
         solver = Solver(problem, self.options.link_preference)
         prior = problem.ranking.probabilities(self.weights)
         posterior, chosen = solver.settle(self.rates, prior, _MOST_ROUNDS)
-        reading = solver.reading
+        reading = solver.reading.without_dangling_links()
         sureness = confidence(posterior, chosen, reading, self.rates, prior)
         return Decisions(reading.label, reading.target, sureness)
 
