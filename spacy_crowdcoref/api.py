@@ -45,7 +45,7 @@ def aggregate(
     if not len(prepared.votes.mention):
         warn(
             "no topic has crowd labels, so every mention stays a singleton; give records with "
-            "'annotations', or one file for each of several annotators"
+            "'annotations', or several annotators' files that have the same topic ids"
         )
     elif model is None:
         engine.fit(prepared, seed)

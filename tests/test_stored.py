@@ -7,7 +7,7 @@ import spacy
 from helpers import METHODS, ROOT
 from spacy.tokens import DocBin
 
-from spacy_crowdcoref import aggregate, doc_to_topic, read
+from spacy_crowdcoref import aggregate, doc_to_topic, read, write
 
 STORED = ROOT / "tests" / "stored" / "1"
 
@@ -17,6 +17,12 @@ def test_records_open_whole():
     assert [topic.to_dict() for topic in read(STORED / "records.jsonl")] == list(
         map(json.loads, lines)
     )
+
+
+@pytest.mark.parametrize("name", ["conll", "conllu"])
+def test_records_still_give_back_their_original_file(name, tmp_path):
+    write(read(STORED / f"from-{name}.jsonl"), tmp_path / "out", format=name)
+    assert (tmp_path / "out").read_text() == (STORED / f"source.{name}").read_text()
 
 
 def test_docs_open_whole():
