@@ -213,7 +213,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(scratch, crowd, name):
         '{"id": "a", "tokens": [], "meta": ' + '{"a": ' * 300 + "1" + "}" * 301,
         "<a>" * 300,
         "#begin document (a)\nd\t0\t0\ta\t" + "(1" * 300,
-        "start,end,label\n0,999999999,DN",
+        "topic,start,end,label\na,0,15000000,DN\nb,0,15000000,DN",
     ],
     ids=["json", "xml", "conll", "table"],
 )

@@ -61,6 +61,12 @@ def test_one_sheet_for_each_annotator_with_the_text_from_another_file(tmp_path):
     assert made == topic(3, links("ann", {0: "DN", 1: 0}), links("bob", {0: "DN", 1: 0}))
 
 
+def test_a_rejection_without_an_annotator_is_counted(tmp_path):
+    with pytest.warns(UserWarning, match="1 rejections, which need an annotator column"):
+        (made,) = parse(tmp_path, "start,end,label\n0,1,DN\n1,2,rejected")
+    assert made.links == (Link((0, 1), "DN"),)
+
+
 def test_a_table_whose_offsets_miss_the_text_is_refused(tmp_path):
     write([topic(3)], tmp_path / "tasks.jsonl")
     (tmp_path / "ann.csv").write_text("topic,start,end,text,label\nt,1,2,w0,DN")

@@ -10,8 +10,8 @@ LINE_LENGTH = 2**27
 FILE_SIZE = 2**30
 # Levels of nesting: of JSON values, of XML elements, and of open mentions in CoNLL.
 NESTING = 200
-# The highest token offset in a table, whose placeholder tokens must be made.
-TABLE_TOKENS = 5_000_000
+# The tokens that a table's offsets imply, over all its topics: each needs a placeholder.
+TABLE_TOKENS = 20_000_000
 
 
 def check_size(size: int, limit: int, name: str) -> None:

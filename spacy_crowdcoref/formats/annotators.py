@@ -84,12 +84,8 @@ def _topic_keys(files: Sequence[File]) -> list[list[str]]:
     ]
     if not strangers:
         return keys
-    known = {
-        _text(topic): topic.id
-        for n, file in enumerate(files)
-        if n not in strangers
-        for _, topic in file.copies
-    }
+    familiar = set(range(len(files))).difference(strangers)
+    known = {_text(topic): topic.id for n in sorted(familiar) for _, topic in files[n].copies}
     matched = [list(own) for own in keys]
     for n in strangers:
         found = [known.setdefault(_text(topic), topic.id) for _, topic in files[n].copies]

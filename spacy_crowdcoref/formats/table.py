@@ -1,10 +1,12 @@
 """A plain table of one vote a row, as people make it in a spreadsheet."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ..data.fields import DN, DO, Mention, as_mention
+from ..data.limits import TABLE_TOKENS, check_size
 from ..data.records import Annotation, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains
@@ -51,7 +53,7 @@ def recognise(start: str) -> bool:
 
 def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
     topics: dict[str, list[Vote]] = {}
-    columns = None
+    columns, sizes, tokens = None, Counter[str](), 0
     for line, cells in sheets.rows(path, _is_header, _EXPECTED):
         if columns is None:
             with at(f"the header above line {line}"):
@@ -62,12 +64,24 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
                 if row.get(column) == "":
                     raise CrowdCorefError(f"the {column} is empty; fill it in on every row")
             vote = _vote(line, row)
-        if vote is None:
-            losses["rows without an answer"] += 1
-        else:
-            topics.setdefault(row.get("topic", path.stem), []).append(vote)
+            if vote is None:
+                losses["rows without an answer"] += 1
+            elif vote.annotator is None and vote.label.upper() == REJECTED:
+                losses["rejections, which need an annotator column"] += 1
+            else:
+                name = row.get("topic", path.stem)
+                topics.setdefault(name, []).append(vote)
+                growth = max(_reach(vote) - sizes[name], 0)
+                sizes[name] += growth
+                tokens += growth
+                check_size(tokens, TABLE_TOKENS, "the number of tokens that the offsets imply")
     for name, votes in topics.items():
         yield votes[0].line, to_topic(name, votes, unnamed="topic" not in (columns or ()))
+
+
+def _reach(vote: Vote) -> int:
+    spans = (span for span in (vote.mention, *vote.antecedents) if isinstance(span, tuple))
+    return max((end for _, end in spans), default=0)
 
 
 def _checked_columns(header: list[str], losses: Losses) -> dict[str, str]:

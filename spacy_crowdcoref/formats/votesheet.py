@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from ..data.fields import Mention
-from ..data.limits import TABLE_TOKENS, check_size
 from ..data.merging import in_text_order
 from ..data.records import Annotation, Link, Topic
 from ..data.source import NAMES, PLACEHOLDERS, SOURCE
@@ -96,8 +95,6 @@ def _answers(votes: Sequence[Vote], spans: Mapping[Reference, Mention]) -> dict[
 
 def _placeholders(votes: Sequence[Vote], size: int) -> tuple[str, ...]:
     """`_` for every token but those that a `text` column gives."""
-    with at(f"line {votes[0].line}"):
-        check_size(size, TABLE_TOKENS, "a token offset of this topic")
     tokens = ["_"] * size
     for vote in votes:
         start, end = vote.mention if isinstance(vote.mention, tuple) else (0, 0)
