@@ -38,6 +38,11 @@ def show_some(values: Iterable[object], limit: int = 3) -> str:
     return ", ".join(map(show, items[:limit])) + rest
 
 
+def first_line(error: Exception) -> str:
+    """Another library's error, short enough to stand inside one of ours."""
+    return str(error).strip().partition("\n")[0]
+
+
 def check_choice(name: str, value: object, choices: Iterable[object]) -> None:
     allowed = list(choices)
     if value not in allowed:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 
 from .fields import Mention
-from .records import Annotation, Topic, labelled
+from .records import Annotation, Topic, named
 from .views import clusters_of
 
 # Without evidence from the chains, two spans are one mention if half their tokens are shared.
@@ -39,7 +39,7 @@ class _Candidate:
 def align(topic: Topic, trusted: Collection[str] = ()) -> Alignment:
     """The consensus mentions. They come from the offered ones and the annotations, never gold."""
     users: dict[Mention, set[int]] = {span: set() for span in topic.mentions or ()}
-    used = [_spans(annotation) for annotation in topic.annotations]
+    used = [named(annotation) for annotation in topic.annotations]
     if all(spans <= users.keys() for spans in used) and not any(
         annotation.rejected for annotation in topic.annotations
     ):
@@ -63,11 +63,6 @@ def align(topic: Topic, trusted: Collection[str] = ()) -> Alignment:
         [support for _, _, support in kept],
         {span: i for i, (_, candidate, _) in enumerate(kept) for span in candidate.users},
     )
-
-
-def _spans(annotation: Annotation) -> set[Mention]:
-    antecedents = (span for link in annotation.links or () for span in link.antecedents)
-    return {*labelled(annotation), *antecedents}
 
 
 def _match(

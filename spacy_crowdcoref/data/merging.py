@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ..errors import CrowdCorefError, at, show, warn
 from .fields import Mention
-from .records import Annotation, Topic, labelled
+from .records import Annotation, Topic, labelled, named
 from .retokenising import Move, by_characters, letters, moved
 from .source import NAMES, PLACEHOLDERS, source_of
 
@@ -25,8 +25,7 @@ def as_annotation(topic: Topic, annotator: str) -> Topic:
     offered = topic.mentions
     if set(offered or ()) <= set(labelled(annotation)):
         offered = None
-    antecedents = {span for link in topic.links or () for span in link.antecedents}
-    if unlabelled := antecedents.difference(labelled(annotation)):
+    if unlabelled := named(annotation).difference(labelled(annotation)):
         offered = tuple(unlabelled.union(offered or ()))
     return replace(topic, mentions=offered, annotations=(annotation,), clusters=None, links=None)
 

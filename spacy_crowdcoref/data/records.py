@@ -270,6 +270,12 @@ def labelled(record: Annotation | Topic) -> Iterator[Mention]:
     return chain(*record.clusters or (), [link.mention for link in record.links or ()])
 
 
+def named(record: Annotation | Topic) -> set[Mention]:
+    """The spans that a record labels or gives as antecedents."""
+    antecedents = (span for link in record.links or () for span in link.antecedents)
+    return {*labelled(record), *antecedents}
+
+
 def unique_topics(topics: Iterable[Topic]) -> list[Topic]:
     """What a caller gave as topics, checked to be topics with distinct ids."""
     if isinstance(topics, str | bytes) or not isinstance(topics, Iterable):

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 from ..errors import CrowdCorefError, show
 from .fields import DN, DO, Mention
-from .records import Annotation, Link, labelled
+from .records import Annotation, Link, named
 
 Move = Callable[[Mention], Mention | None]
 
@@ -59,8 +59,7 @@ def by_characters(source: Sequence[str], target: Sequence[str]) -> Move:
 
 def moved(annotation: Annotation, move: Move) -> tuple[Annotation, int]:
     """The annotation on other tokens, and how many spans had no place of their own there."""
-    antecedents = [span for link in annotation.links or () for span in link.antecedents]
-    spans = sorted({*labelled(annotation), *antecedents, *annotation.rejected})
+    spans = sorted(named(annotation).union(annotation.rejected))
     owners = {new: old for old in reversed(spans) if (new := move(old))}
     place = {old: new for new, old in owners.items()}
 

@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Generic, TypeVar
 
 from .fields import DN, DO, NR, PR, Cluster, Mention
-from .records import Annotation, Link, Topic, labelled
+from .records import Annotation, Link, Topic, named
 
 T = TypeVar("T", bound=Hashable)
 
@@ -74,6 +74,4 @@ def has_chains(topic: Topic) -> bool:
 
 def mentions_of(topic: Topic) -> list[Mention]:
     """The mentions of gold or of a result, NR and PR included."""
-    clustered = (mention for cluster in clusters_of(topic) for mention in cluster)
-    antecedents = (mention for link in topic.links or () for mention in link.antecedents)
-    return sorted({*clustered, *labelled(topic), *antecedents})
+    return sorted(named(topic))

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from ..data.fields import Cluster, first_repeat
 from ..data.records import Document, Topic
-from ..data.source import SOURCE, source_lines, without_repeats
+from ..data.source import SOURCE, source_lines
 from ..errors import CrowdCorefError, at, show
 from .brackets import BracketReader, brackets_by_token, cell, nesting_only
 from .files import numbered_lines, write_lines
-from .losses import Losses, chains_to_write
+from .losses import STALE_COLUMNS, Losses, chains_to_write, distinct_clusters
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")
@@ -40,9 +40,7 @@ class _Block:
 
     def clusters(self, losses: Losses) -> tuple[Cluster, ...]:
         listed = [[found.span for found in e] for e in self.brackets.entities().values()]
-        clusters = without_repeats(listed)
-        losses["repeats of a span"] += sum(map(len, listed)) - sum(map(len, clusters))
-        return clusters
+        return distinct_clusters(listed, losses)
 
 
 def recognise(start: str) -> bool:
@@ -174,9 +172,7 @@ def _lines(topic: Topic, losses: Losses) -> list[str]:
     if block is not None and list(block.clusters(Losses())) == clusters:
         return block.lines
     if block is None:
-        losses["sets of columns that no longer fit their topic"] += bool(
-            source_lines(topic, "conll")
-        )
+        losses[STALE_COLUMNS] += bool(source_lines(topic, "conll"))
         (block,) = _blocks(enumerate(_plain_lines(topic, losses)))
     mentions = [
         (m, str(n)) for n, cluster in enumerate(clusters) for m in nesting_only(cluster, losses)

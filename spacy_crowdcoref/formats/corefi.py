@@ -8,9 +8,9 @@ from typing import Any
 from ..data.fields import Mention, as_id, as_int, as_list, as_mention, as_object
 from ..data.records import Document, Topic
 from ..data.source import SOURCE, source_of, without_repeats
-from .files import write_lines
+from .files import id_from_name, write_lines
 from .jsonfile import dumps, parsed
-from .losses import Losses, chains_to_write
+from .losses import REPEATED_SPANS, Losses, chains_to_write
 
 
 def claims(record: Mapping[str, Any]) -> bool:
@@ -21,9 +21,7 @@ def claims(record: Mapping[str, Any]) -> bool:
 
 
 def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
-    return parsed(
-        path, lambda record, n: to_topic(record, f"{path.stem}#{n}" if n else path.stem, losses)
-    )
+    return parsed(path, lambda record, n: to_topic(record, id_from_name(path, n), losses))
 
 
 def to_topic(config: Mapping[str, Any], default_id: str, losses: Losses) -> Topic:
@@ -37,7 +35,7 @@ def to_topic(config: Mapping[str, Any], default_id: str, losses: Losses) -> Topi
         spans.append(as_mention([mention.get("start"), last + 1]))
         if mention.get("clustId") not in (None, ""):
             groups.setdefault(as_id(mention["clustId"], "'clustId'"), []).append(spans[-1])
-    losses["repeats of a span"] += len(spans) - len(set(spans))
+    losses[REPEATED_SPANS] += len(spans) - len(set(spans))
     clusters = without_repeats(groups.values())
     undecided = len(set(spans)) > sum(map(len, clusters))
     has_spacing = any("noWhite" in token for token in tokens)

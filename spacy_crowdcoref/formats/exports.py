@@ -10,7 +10,7 @@ from ..data.merging import Copy, as_annotation, merge
 from ..data.records import Topic
 from ..data.views import Partition, has_chains
 from ..errors import CrowdCorefError, show, show_some
-from .losses import Losses
+from .losses import REPEATED_ANSWERS, Losses
 
 _COREFERENCE = re.compile("coref|co-ref|same|ident|anaph|antecedent|refer", re.IGNORECASE)
 
@@ -65,7 +65,7 @@ def by_topic(answers: Iterable[tuple[int, Topic]], losses: Losses) -> Iterator[t
     for line, topic in answers:
         annotator = topic.annotations[0].annotator if topic.annotations else None
         own = topics.setdefault(topic.id, {})
-        losses["answers that the same person gave again later"] += annotator in own
+        losses[REPEATED_ANSWERS] += annotator in own
         own[annotator] = line, topic
     for own in topics.values():
         copies = [Copy(f"line {line}", topic) for line, topic in own.values()]

@@ -68,6 +68,11 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
             ) from None
 
 
+def id_from_name(path: Path, place: int) -> str:
+    """The id of the topic at a place in a file that gives it none."""
+    return f"{path.stem}#{place}" if place else path.stem
+
+
 def write_lines(path: Path, lines: Iterable[str]) -> None:
     # `backslashreplace` writes half a character in `meta` as the JSON escape that it came from.
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
@@ -80,7 +85,7 @@ def check_writable(path: Path, *, folder: bool = False) -> None:
         found, wanted = ("file", "folder") if folder else ("folder", "file")
         raise CrowdCorefError(f"{path}: is a {found}; name a {wanted} to write")
     parent = next(parent for parent in path.resolve().parents if parent.exists())
-    if not _is_stream(path) and not (parent.is_dir() and os.access(parent, os.W_OK)):
+    if not is_stream(path) and not (parent.is_dir() and os.access(parent, os.W_OK)):
         raise CrowdCorefError(f"{path}: cannot be written, as {parent} is no writable folder")
 
 
@@ -91,7 +96,7 @@ def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
     target = path.resolve()
     draft = target.with_name(f".crowdcoref-{secrets.token_hex(6)}.tmp")
     try:
-        if _is_stream(path):
+        if is_stream(path):
             yield path
             return
         target.parent.mkdir(parents=True, exist_ok=True)
@@ -113,8 +118,8 @@ def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
             draft.unlink()
 
 
-def _is_stream(path: Path) -> bool:
-    """A pipe or a device such as /dev/stdout, which is written to and never replaced."""
+def is_stream(path: Path) -> bool:
+    """A pipe or a device such as /dev/stdout, which can be neither reread nor replaced."""
     return path.is_fifo() or path.is_char_device()
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from ..data.fields import Mention, as_int, as_list, as_mention
 from ..data.records import Topic
-from ..data.source import SOURCE, without_repeats
+from ..data.source import SOURCE
 from ..errors import CrowdCorefError, show
+from .files import id_from_name
 from .jsonfile import parsed, write_records
-from .losses import Losses, chains_to_write
+from .losses import Losses, chains_to_write, distinct_clusters
 from .text import TokenisedText
 
 _OWN_FIELDS = ("doc_key", "id", "sentences", "tokens", "text", "clusters", "predicted_clusters")
@@ -36,11 +37,10 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
         given = record.get("predicted_clusters" if predicted else "clusters")
         listed = [as_list(cluster, "a cluster") for cluster in as_list(given or (), "'clusters'")]
         fields, spans = _text_and_spans(record, listed)
-        clusters = without_repeats(spans)
-        losses["repeats of a span"] += sum(map(len, spans)) - sum(map(len, clusters))
+        clusters = distinct_clusters(spans, losses)
         extra = {key: value for key, value in record.items() if key not in _OWN_FIELDS}
         return Topic(
-            record.get("doc_key", record.get("id", f"{path.stem}#{place}" if place else path.stem)),
+            record.get("doc_key", record.get("id", id_from_name(path, place))),
             **fields,
             clusters=None if given is None else clusters,
             meta=extra.pop("meta", None),

@@ -9,7 +9,7 @@ from ..data.records import Annotation, Topic
 from ..errors import CrowdCorefError, at, show
 from .exports import Relation, coreference_labels, relations_to_clusters
 from .jsonfile import objects, parsed
-from .losses import Losses
+from .losses import REPEATED_ANSWERS, Losses
 from .text import TokenisedText
 
 
@@ -53,7 +53,7 @@ def _topic(task: Mapping[str, Any], wanted: set[str], losses: Losses) -> Topic:
             continue
         person = done.get("completed_by")
         name = as_id(person.get("id") if isinstance(person, dict) else person, "'completed_by'")
-        losses["answers that the same person gave again later"] += name in results
+        losses[REPEATED_ANSWERS] += name in results
         results[name] = objects(done, "result")
     regions = {name: _regions(items, source) for name, items in results.items()}
     text = TokenisedText(source, (span for own in regions.values() for span in own.values()))

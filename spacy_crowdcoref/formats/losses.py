@@ -1,13 +1,17 @@
 """Counting what a reader leaves out and what a format cannot hold, for one warning per file."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
-from ..data.fields import NR, PR, Cluster
-from ..data.records import Topic
-from ..data.source import SOURCE
+from ..data.fields import NR, PR, Cluster, Mention
+from ..data.records import Annotation, Topic
+from ..data.source import SOURCE, without_repeats
 from ..data.views import clusters_of, has_chains, mentions_of
 from ..errors import warn
+
+REPEATED_SPANS = "repeats of a span"
+REPEATED_ANSWERS = "answers that the same person gave again later"
+STALE_COLUMNS = "sets of columns that no longer fit their topic"
 
 
 class Losses(Counter[str]):
@@ -18,16 +22,27 @@ class Losses(Counter[str]):
             warn(f"{place}: left out {', '.join(parts)}")
 
 
+def distinct_clusters(listed: Sequence[Sequence[Mention]], losses: Losses) -> tuple[Cluster, ...]:
+    clusters = without_repeats(listed)
+    losses[REPEATED_SPANS] += sum(map(len, listed)) - sum(map(len, clusters))
+    return clusters
+
+
+def chain_holder(topic: Topic) -> Annotation | Topic:
+    """Whose chains are written: the topic's, or if it has none, those of its only annotation."""
+    lone = not has_chains(topic) and len(topic.annotations) == 1
+    return topic.annotations[0] if lone else topic
+
+
 def chains_to_write(topic: Topic, losses: Losses, holds: Collection[str] = ()) -> list[Cluster]:
     """The clusters, for a format that has one set of them. The rest is counted as lost, but for
-    what the format `holds`. A lone annotation stands in for absent chains."""
-    lone = not has_chains(topic) and len(topic.annotations) == 1
-    chains = topic.annotations[0] if lone else topic
+    what the format `holds`."""
+    chains = chain_holder(topic)
     clusters = clusters_of(chains)
     links = chains.links or ()
     decided = {*mentions_of(topic), *(link.mention for link in links)}.union(*clusters)
     lost = {
-        "annotations": 0 if lone else len(topic.annotations),
+        "annotations": len(topic.annotations) if chains is topic else 0,
         "NR and PR mentions": sum(link.label in (NR, PR) for link in links),
         "split antecedents": sum(len(k.antecedents) > 1 and k.label != PR for k in links),
         "confidences": sum(link.confidence is not None for link in links),

@@ -11,7 +11,7 @@ from ..data.source import NAMES, source_of
 from ..data.views import has_chains, links_of
 from ..errors import CrowdCorefError, show
 from . import sheets
-from .losses import Losses
+from .losses import REPEATED_ANSWERS, Losses
 from .votesheet import Vote, to_topic
 
 _HEADER = ["mention_id", "annotator_id", "gold", "annotation"]
@@ -34,7 +34,7 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
         if not (mention and annotator and answer):
             raise CrowdCorefError(f"line {line}: a cell is empty, and only gold may be")
         # Players repeat and contradict themselves, and the last answer stands.
-        losses["answers that the same person gave again later"] += (annotator, mention) in votes
+        losses[REPEATED_ANSWERS] += (annotator, mention) in votes
         for who, label in ((annotator, answer), (None, gold)):
             if label and (vote := _vote(line, who, mention, label, losses)):
                 votes[who, mention] = vote

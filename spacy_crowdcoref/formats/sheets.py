@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
+from operator import eq
 from pathlib import Path
 
 from ..data.fields import first_repeat
@@ -54,12 +55,16 @@ def rows(path: Path, is_header: IsHeader, expected: str) -> Iterator[tuple[int, 
                     f"line {number}: there are more cells than columns; put quotes round a value "
                     f"that holds {delimiter!r}"
                 )
-            if any(cells) and list(map(column_name, cells)) != header:
+            if any(cells) and not _repeats_header(cells, header):
                 yield number, dict.fromkeys(header, "") | dict(zip(header, cells, strict=False))
     except csv.Error as error:
         raise CrowdCorefError(
             f"after line {number}: the table is truncated or has a stray quote ({error})"
         ) from None
+
+
+def _repeats_header(cells: Sequence[str], header: Sequence[str]) -> bool:
+    return len(cells) == len(header) and all(map(eq, map(column_name, cells), header))
 
 
 def _unescaped(cell: str) -> str:

@@ -33,7 +33,7 @@ def create_reader(
             raise CrowdCorefError("the corpus has no path; set --paths.train and --paths.dev")
         topics = read(path)
         keys = _gold_by_id(topics, gold) if gold else {topic.id: topic for topic in topics}
-        return [(_task(topic), _reference(keys.get(topic.id, _task(topic)))) for topic in topics]
+        return [(task, _reference(keys.get(task.id, task), task)) for task in map(_task, topics)]
 
     def examples(nlp: Language) -> Iterator[Example]:
         source = VectorSource(vectors) if vectors else None
@@ -41,9 +41,7 @@ def create_reader(
             predicted = topic_to_doc(task, nlp.vocab)
             if source is not None:
                 predicted.tensor = np.asarray(source[task.id])
-            yield Example(
-                predicted, topic_to_doc(replace(reference, spaces=task.spaces), nlp.vocab)
-            )
+            yield Example(predicted, topic_to_doc(reference, nlp.vocab))
 
     return examples
 
@@ -52,9 +50,9 @@ def _task(topic: Topic) -> Topic:
     return replace(topic, clusters=None, links=None)
 
 
-def _reference(topic: Topic) -> Topic:
+def _reference(topic: Topic, task: Topic) -> Topic:
     clusters = clusters_of(topic) if has_chains(topic) else None
-    return replace(topic, annotations=(), mentions=None, clusters=clusters)
+    return replace(topic, spaces=task.spaces, annotations=(), mentions=None, clusters=clusters)
 
 
 def _gold_by_id(topics: list[Topic], path: Path | str) -> dict[str, Topic]:

@@ -24,7 +24,7 @@ from ..formats import (
     table,
 )
 from ..formats.conllu import reading, writing
-from ..formats.files import PathLike, check_writable, encoding_of, open_bytes, replacing
+from ..formats.files import PathLike, check_writable, encoding_of, is_stream, open_bytes, replacing
 from ..formats.losses import Losses
 from ..progress import track
 from . import docbin
@@ -146,7 +146,7 @@ def _read(path: Path, folder: Path | None, format: str | None) -> annotators.Fil
 
 
 def _format_of(path: Path, given: str | None) -> str:
-    if path.is_fifo() or path.is_char_device():
+    if is_stream(path):
         raise CrowdCorefError("a pipe or device cannot be read; save its content to a file")
     with open_bytes(path) as stream:
         head = stream.read(_BYTES_TO_RECOGNISE)

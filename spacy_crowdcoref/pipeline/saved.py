@@ -7,7 +7,7 @@ import spacy
 from spacy.language import Language
 
 from ..aggregators.catalogue import short_name
-from ..errors import CrowdCorefError, show
+from ..errors import CrowdCorefError, first_line, show
 from ..formats.files import PathLike, check_writable, replacing
 from .aggregator import FACTORY, CrowdAggregator
 from .engine import NO_ENCODER, USER_VECTORS, Engine
@@ -27,7 +27,7 @@ def blank_pipeline(language: str) -> Language:
     try:
         return spacy.blank(language)
     except ImportError as error:
-        cause = str(error).partition("\n")[0]
+        cause = first_line(error)
         raise CrowdCorefError(f"language {show(language)} is not available: {cause}") from error
 
 
@@ -63,7 +63,7 @@ def load(model: PathLike) -> Engine:
     except CrowdCorefError:
         raise
     except Exception as error:  # spaCy raises a different kind for each file that can be damaged
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise CrowdCorefError(f"{model}: cannot be loaded as a spaCy pipeline ({cause})") from error
     for _, component in nlp.components:
         if isinstance(component, CrowdAggregator):

@@ -16,7 +16,7 @@ from transformers.utils import logging as transformers_logging
 
 from ..aggregators.forking import survive_fork
 from ..aggregators.votes import Floats, Text
-from ..errors import CrowdCorefError, show
+from ..errors import CrowdCorefError, first_line, show
 from ..progress import track
 
 LAYERS = 4
@@ -34,7 +34,7 @@ class Transformer:
             with _quiet():
                 self._model.initialize()
         except Exception as error:  # the hub, the tokenizer and the model each raise their own
-            cause = str(error).strip().partition("\n")[0]
+            cause = first_line(error)
             raise CrowdCorefError(
                 f"encoder {show(name, 200)} cannot be loaded ({cause}); give a Hugging Face "
                 "model's name or folder, or 'none' to do without"

@@ -8,11 +8,11 @@ from typing import Any
 
 from ...data.fields import DO, Mention
 from ...data.records import Document, Link, Topic
-from ...data.source import SOURCE, without_repeats
+from ...data.source import SOURCE
 from ...errors import CrowdCorefError, at, show
 from ..brackets import Bracketed, BracketReader
-from ..files import numbered_lines
-from ..losses import Losses
+from ..files import id_from_name, numbered_lines
+from ..losses import Losses, distinct_clusters
 
 NEWDOC = re.compile(r"#\s*newdoc\b\s*(?:id\s*=(.*))?")
 ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=(.*)")
@@ -59,7 +59,7 @@ def recognise(start: str) -> bool:
 def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
     earlier: set[str] = set()
     for number, block in enumerate(blocks(numbered_lines(path))):
-        yield block.line, to_topic(block, f"{path.stem}#{number}" if number else path.stem, losses)
+        yield block.line, to_topic(block, id_from_name(path, number), losses)
         if "eid" in block.entity_fields:
             entities = block.brackets.entities().keys()
             losses["links between documents that share an entity id"] += len(entities & earlier)
@@ -147,18 +147,17 @@ def _add_entities(block: Block, value: str, start: int, number: int) -> None:
 
 def to_topic(block: Block, default_id: str, losses: Losses) -> Topic:
     entities: dict[str, list[Mention]] = {}
-    heads = []
+    listed, heads = [], []
     for entity, found in block.brackets.entities().items():
         if "[" in entity:
             losses["discontinuous mentions"] += len(found) * ("[1/" in entity)
             continue
         overt = [mention for mention in found if mention.span[0] < mention.span[1]]
         losses["zero mentions"] += len(found) - len(overt)
-        entities[entity] = sorted({mention.span for mention in overt})
-        losses["repeats of a span"] += len(overt)
+        listed.append([mention.span for mention in overt])
+        entities[entity] = sorted(set(listed[-1]))
         heads += [[*m.span, head] for m in overt if (head := _head(block, m)) is not None]
-    clusters = without_repeats(entities.values())
-    losses["repeats of a span"] -= sum(map(len, clusters))
+    clusters = distinct_clusters(listed, losses)
 
     source: dict[str, Any] = {"format": "conllu", "entity_fields": block.entity_fields}
     source |= {"lines": block.lines, "parents": block.parents, "heads": heads}

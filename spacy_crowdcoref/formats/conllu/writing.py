@@ -7,12 +7,12 @@ from itertools import count, pairwise
 from pathlib import Path
 
 from ...data.fields import DO, Cluster, Mention, first_repeat
-from ...data.records import Link, Topic
+from ...data.records import Topic
 from ...data.source import Heads, source_lines, source_of
-from ...data.views import clusters_of, has_chains, links_of
+from ...data.views import clusters_of
 from ..brackets import brackets_by_token, cell, nesting_only
 from ..files import write_lines
-from ..losses import Losses, chains_to_write
+from ..losses import STALE_COLUMNS, Losses, chain_holder, chains_to_write
 from .reading import DEFAULT_FIELDS, ENTITY_FIELDS, NEWDOC, Block, blocks, columns_of, to_topic
 
 _COREFERENCE = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
@@ -28,7 +28,7 @@ def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
     for topic, clusters, block in zip(topics, chains, originals, strict=True):
         if block is None:
             stale = source_lines(topic, "conllu") is not None
-            losses["sets of columns that no longer fit their topic"] += stale
+            losses[STALE_COLUMNS] += stale
             (block,) = blocks(enumerate(_plain_lines(topic, clusters, losses)))
         lines += block.lines if verbatim else _with_chains(block, topic, clusters, numbers, losses)
         if lines[-1].strip():
@@ -127,10 +127,8 @@ def _in_one_sentence(span: Mention, block: Block) -> bool:
 
 
 def _split_pairs(topic: Topic, entity: dict[Mention, str], losses: Losses) -> dict[int, list[str]]:
-    lone = not has_chains(topic) and len(topic.annotations) == 1
-    links: Sequence[Link] = links_of(topic.annotations[0] if lone else topic)
     pairs: dict[int, list[str]] = {}
-    for link in links:
+    for link in sorted(chain_holder(topic).links or (), key=lambda link: link.mention):
         if link.label == DO and len(link.antecedents) > 1:
             plural, *parts = (entity.get(span) for span in (link.mention, *link.antecedents))
             if None in (plural, *parts) or len({plural, *parts}) <= len(parts):
