@@ -49,6 +49,7 @@ REGIONS = [region("a", 2, 6, "Ann "), region("b", 13, 16, "she"), region("c", 19
 LABEL_STUDIO = [
     {
         "id": 4,
+        "predictions": [{"result": []}],
         "data": {"text": "😀 Ann said:  she's hers."},
         "annotations": [
             {"completed_by": 1, "result": [*REGIONS, relation("b", "a"), relation("b", "c")]},
@@ -115,7 +116,7 @@ def test_relation_labels_that_leave_coreference_in_doubt_are_refused(tmp_path):
 
 
 def test_label_studio_regions_are_tokenised_and_relations_become_clusters(tmp_path):
-    with pytest.warns(UserWarning, match="1 skipped annotations"):
+    with pytest.warns(UserWarning, match="1 predictions, 1 skipped annotations"):
         (made,) = parse(tmp_path, LABEL_STUDIO)
     assert made.tokens == ("😀", "Ann", "said", ":", "she", "'", "s", "her", "s", ".")
     assert made.annotations == (clusters("1", [1, 4, 7]), clusters("2", [1]))

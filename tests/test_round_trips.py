@@ -16,7 +16,7 @@ from test_exports import LABEL_STUDIO, PRODIGY, mturk_batch
 from test_masxml import INLINE, STAND_OFF
 from test_tables import MPA, VOTES
 
-from spacy_crowdcoref import CrowdCorefError, Topic, read, write
+from spacy_crowdcoref import Annotation, CrowdCorefError, Link, Topic, read, write
 from spacy_crowdcoref.data import limits
 from spacy_crowdcoref.data.views import clusters_of, links_of
 
@@ -122,6 +122,17 @@ def test_a_crowd_is_not_dropped_in_silence_and_a_lone_annotation_is_written(scra
     lone = replace(crowd[0], annotations=crowd[0].annotations[:1])
     write([lone], scratch, format=name)
     assert clusters_of(read(scratch)[0]) == clusters_of(lone.annotations[0])
+
+
+@pytest.mark.parametrize("name", ["conll", "conllu", "jsonlines", "corefi", "csv", "mpa"])
+def test_every_writer_counts_the_details_that_it_cannot_hold(scratch, name):
+    work = Annotation("w", links=[Link((0, 1), "DN", confidence=0.5)], rejected=[(1, 2)])
+    topic = Topic("t", list("abc"), mentions=[(0, 1), (1, 2), (2, 3)], annotations=[work])
+    with pytest.warns(UserWarning, match="left out") as seen:
+        write([topic], scratch, format=name)
+    message = str(seen[0].message)
+    assert ("1 undecided mentions" in message) == (name != "corefi")
+    assert ("1 rejections" in message) == ("1 confidences" in message) == (name != "csv")
 
 
 JSONLINES = {"doc_key": "d", "sentences": [["a", "b"], ["c"]], "clusters": [[[0, 1], [2, 2]]]}

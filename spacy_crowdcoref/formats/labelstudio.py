@@ -46,6 +46,8 @@ def _topic(task: Mapping[str, Any], wanted: set[str], losses: Losses) -> Topic:
     source = data.get("text", texts[0] if len(texts) == 1 else None)
     if not isinstance(source, str):
         raise CrowdCorefError("it is unclear which field of 'data' is the text; name it 'text'")
+    predictions = task.get("predictions")
+    losses["predictions"] += len(predictions) if isinstance(predictions, list) else 0
     results: dict[str, list[Mapping[str, Any]]] = {}
     for done in objects(task, "annotations"):
         if done.get("was_cancelled"):

@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from ..data.fields import NR, PR, Cluster, Mention
-from ..data.records import Annotation, Topic
+from ..data.records import Annotation, Topic, named
 from ..data.source import SOURCE, without_repeats
-from ..data.views import clusters_of, has_chains, mentions_of
+from ..data.views import clusters_of, has_chains
 from ..errors import warn
 
 REPEATED_SPANS = "repeats of a span"
@@ -34,21 +34,32 @@ def chain_holder(topic: Topic) -> Annotation | Topic:
     return topic.annotations[0] if lone else topic
 
 
-def chains_to_write(topic: Topic, losses: Losses, holds: Collection[str] = ()) -> list[Cluster]:
-    """The clusters, for a format that has one set of them. The rest is counted as lost, but for
-    what the format `holds`."""
-    chains = chain_holder(topic)
-    clusters = clusters_of(chains)
-    links = chains.links or ()
-    decided = {*mentions_of(topic), *(link.mention for link in links)}.union(*clusters)
+def count_details(
+    topic: Topic, written: Sequence[Annotation | Topic], losses: Losses, holds: Collection[str]
+) -> None:
+    """Count what goes with the `written` labels of a topic, but for what the format `holds`."""
+    rejected = [span for r in written if isinstance(r, Annotation) for span in r.rejected]
+    decided = set(rejected).union(*map(named, written))
     lost = {
-        "annotations": len(topic.annotations) if chains is topic else 0,
-        "NR and PR mentions": sum(link.label in (NR, PR) for link in links),
-        "split antecedents": sum(len(k.antecedents) > 1 and k.label != PR for k in links),
-        "confidences": sum(link.confidence is not None for link in links),
+        "confidences": sum(k.confidence is not None for r in written for k in r.links or ()),
+        "rejections of a mention": len(rejected),
         "undecided mentions": len(set(topic.mentions or ()) - decided),
         "document boundaries": max(len(topic.documents) - 1, 0),
         "extra fields": len({*(topic.meta or ()), *(topic.extra or ())} - {SOURCE, *holds}),
     }
     losses.update({what: count for what, count in lost.items() if what not in holds})
-    return list(clusters)
+
+
+def chains_to_write(topic: Topic, losses: Losses, holds: Collection[str] = ()) -> list[Cluster]:
+    """The clusters, for a format that has one set of them. The rest is counted as lost, but for
+    what the format `holds`."""
+    chains = chain_holder(topic)
+    links = chains.links or ()
+    lost = {
+        "annotations": len(topic.annotations) if chains is topic else 0,
+        "NR and PR mentions": sum(link.label in (NR, PR) for link in links),
+        "split antecedents": sum(len(k.antecedents) > 1 and k.label != PR for k in links),
+    }
+    losses.update({what: count for what, count in lost.items() if what not in holds})
+    count_details(topic, [chains], losses, holds)
+    return list(clusters_of(chains))

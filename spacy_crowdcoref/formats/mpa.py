@@ -11,7 +11,7 @@ from ..data.source import NAMES, source_of
 from ..data.views import has_chains, links_of
 from ..errors import CrowdCorefError, show
 from . import sheets
-from .losses import REPEATED_ANSWERS, Losses
+from .losses import REPEATED_ANSWERS, Losses, count_details
 from .votesheet import Vote, to_topic
 
 _HEADER = ["mention_id", "annotator_id", "gold", "annotation"]
@@ -69,7 +69,7 @@ def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
         named = len(topics) == 1 and source_of(topic).get("tokens") == NAMES
         ids = {span: topic.tokens[span[0]] if named else f"ne{next(numbers)}" for span in spans}
         losses["texts, with their spans"] += not named
-        losses["rejections of a mention"] += sum(len(a.rejected) for a in topic.annotations)
+        count_details(topic, [topic, *topic.annotations], losses, holds=())
         rows = sorted((link.mention, who, link) for who, own in answers.items() for link in own)
         losses["gold labels on unannotated mentions"] += len(gold.keys() - {row[0] for row in rows})
         table += (

@@ -12,7 +12,7 @@ from ..data.source import NAMES, source_of
 from ..data.views import has_chains
 from ..errors import CrowdCorefError, at, show
 from . import sheets
-from .losses import Losses
+from .losses import Losses, count_details
 from .votesheet import REJECTED, Reference, Vote, to_topic
 
 # Each column's names, the usual one first. The first that a table has is the one that counts.
@@ -152,7 +152,9 @@ def write(topics: Sequence[Topic], path: Path, losses: Losses, delimiter: str = 
     for topic in topics:
         losses["sets of gold"] += crowd and has_chains(topic)
         losses["texts, but for their mentions"] += not source_of(topic).get("tokens")
-        for record in topic.annotations if crowd else [topic]:
+        records: Sequence[Annotation | Topic] = topic.annotations if crowd else [topic]
+        count_details(topic, records, losses, holds=["confidences", "rejections of a mention"])
+        for record in records:
             who = [record.annotator] if isinstance(record, Annotation) else []
             table += ([topic.id, *who, *row] for row in _rows(record, topic, named))
     # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
