@@ -15,7 +15,7 @@ from measures import BERT, conll, crowd_and_gold, data_parser, print_header, pri
 
 from spacy_crowdcoref import Topic, aggregate, read, topic_to_doc
 from spacy_crowdcoref.aggregators.votes import collect
-from spacy_crowdcoref.pipeline.encoder import (
+from spacy_crowdcoref.embeddings.encoder import (
     CACHE_VARIABLE,
     PRECISIONS,
     Encoder,

@@ -11,8 +11,8 @@ from scipy.stats import mannwhitneyu
 
 from spacy_crowdcoref import Annotation, Topic, aggregate, read
 from spacy_crowdcoref.data.fields import Mention
-from spacy_crowdcoref.data.simulation import simulate
 from spacy_crowdcoref.data.views import clusters_of, links_of
+from spacy_crowdcoref.simulation.crowd import simulate
 
 Corpus = tuple[list[Topic], list[Topic]]
 Place = tuple[str, Mention]

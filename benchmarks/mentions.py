@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 
 from spacy_crowdcoref import Topic, read, topic_to_doc
 from spacy_crowdcoref.data.views import mentions_of
-from spacy_crowdcoref.pipeline.mentions.corpus import Extractor
-from spacy_crowdcoref.pipeline.mentions.sources import read_sources
+from spacy_crowdcoref.mentions.corpus import Extractor
+from spacy_crowdcoref.mentions.sources import read_sources
 
 
 def noun_chunks(doc: Doc):

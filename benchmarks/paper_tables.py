@@ -11,7 +11,7 @@ from measures import BERT, print_header, print_row
 from variants import ABLATIONS, RELIABILITIES
 
 from spacy_crowdcoref import CrowdCorefError, Topic, aggregate, read, score
-from spacy_crowdcoref.progress import showing_progress, track
+from spacy_crowdcoref.runtime.progress import showing_progress, track
 
 METRICS = {"muc": "MUC", "bcub": "B-cubed", "ceafe": "CEAFe"}
 

@@ -13,9 +13,9 @@ from statistics import median
 from measures import data_parser, print_header, print_row
 
 from spacy_crowdcoref import read, write
-from spacy_crowdcoref.data.simulation import simulate
 from spacy_crowdcoref.data.views import mentions_of
 from spacy_crowdcoref.report.figures import FEW_LABELS
+from spacy_crowdcoref.simulation.crowd import simulate
 
 sys.path.append(str(Path(__file__).parent.parent / "tests"))
 from browser import chromium, watched_page

@@ -16,7 +16,7 @@ from measures import BERT, data_parser, print_header, print_row
 from speed import CROWDCOREF, Command, in_turn, measure
 
 from spacy_crowdcoref import read
-from spacy_crowdcoref.pipeline.encoder import CACHE_VARIABLE
+from spacy_crowdcoref.embeddings.encoder import CACHE_VARIABLE
 
 STREAMED_COPIES = (3, 27, 81)
 WORKERS = 2

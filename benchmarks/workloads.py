@@ -9,7 +9,7 @@ from random import Random
 from typing import Any
 
 from spacy_crowdcoref import Topic, write
-from spacy_crowdcoref.data.simulation import simulate
+from spacy_crowdcoref.simulation.crowd import simulate
 
 _PRONOUNS = ("he", "she", "it", "they")
 _NOUNS = 2000

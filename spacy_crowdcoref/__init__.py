@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from .data.records import Annotation, Document, Link, Topic
 from .errors import CrowdCorefError
-from .pipeline.io import read, write
+from .io.corpus import read, write
+from .version import __version__ as __version__
+from .web.display import show_topics_in_notebooks
 
 if TYPE_CHECKING:
-    from .api import aggregate
-    from .pipeline.docs import doc_to_topic, topic_to_doc
+    from .api.aggregation import aggregate
+    from .doc.conversion import doc_to_topic, topic_to_doc
     from .scoring.corpus import score
-
-__version__ = "0.1.0"
 
 __all__ = [
     "Annotation",
@@ -30,11 +30,13 @@ __all__ = [
 
 # Imported on first use, so that reading and converting never wait for NumPy, spaCy or torch.
 _LAZY = {
-    "aggregate": ".api",
-    "doc_to_topic": ".pipeline.docs",
+    "aggregate": ".api.aggregation",
+    "doc_to_topic": ".doc.conversion",
     "score": ".scoring.corpus",
-    "topic_to_doc": ".pipeline.docs",
+    "topic_to_doc": ".doc.conversion",
 }
+
+show_topics_in_notebooks()
 
 
 def __getattr__(name: str) -> Any:

@@ -11,7 +11,7 @@ from helpers import ROOT
 
 import spacy_crowdcoref
 from spacy_crowdcoref.aggregators.catalogue import METHODS
-from spacy_crowdcoref.annotator.bundle import script
+from spacy_crowdcoref.web.bundle import script
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -1,45 +1,61 @@
 import ast
+import re
+from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 
 from helpers import CROWD, GOLD, ROOT, python
 
 PACKAGE = "spacy_crowdcoref"
-# A part imports only from itself and from parts before it.
-LAYERS = [
-    "errors",
-    "progress",
-    "data",
-    "scoring",
-    "formats",
-    "aggregators",
-    "pipeline",
-    "api",
-    "annotator",
-    "campaign",
-    "report",
-    "cli",
-]
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in (ROOT / PACKAGE).rglob("*.py")
+}
+# The parts that may import spaCy. Their work is on Docs.
+WITH_SPACY = {"doc", "embeddings", "mentions", "pipeline", "formats"}
+
+
+def documented_parts():
+    """The layout in the docs is the rule: a part imports only from those above it."""
+    layout = (ROOT / "docs" / "development.md").read_text().partition("## Layout")[2]
+    return re.findall(r"^  (\w+)(?:/|\.py) ", layout.split("```")[1], re.MULTILINE)
 
 
 def imports(path):
+    """Every module that a file imports, at the top or inside a function."""
     package = ".".join(path.relative_to(ROOT).parent.parts)
     for node in ast.walk(ast.parse(path.read_text())):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
             module = resolve_name("." * node.level + (node.module or ""), package)
-            yield from (f"{module}.{alias.name}" for alias in node.names)
+            for alias in node.names:
+                yield name if (name := f"{module}.{alias.name}") in MODULES else module
+
+
+def part_of(module):
+    return module.partition(".")[2].partition(".")[0]
 
 
 def test_each_part_imports_only_from_the_parts_above_it():
-    for path in (ROOT / PACKAGE).rglob("*.py"):
-        part = path.relative_to(ROOT / PACKAGE).parts[0].removesuffix(".py")
-        if part in ("__init__", "__main__"):
+    parts = documented_parts()
+    for module, path in MODULES.items():
+        if (part := part_of(module)) in ("", "__main__"):
             continue
-        allowed = [*LAYERS[: LAYERS.index(part) + 1], "__version__"]
-        for top, *inner in (name.split(".") for name in imports(path)):
-            assert top != PACKAGE or inner[0] in allowed, path
-            assert top != "spacy" or "pipeline" in allowed, path
+        allowed = parts[: parts.index(part) + 1]
+        for name in imports(path):
+            top = name.partition(".")[0]
+            assert top != PACKAGE or part_of(name) in allowed, f"{module} imports {name}"
+            assert top != "spacy" or part in WITH_SPACY, f"{module} imports {name}"
+
+
+def test_no_modules_import_each_other():
+    graph = {module: set(imports(path)) & set(MODULES) for module, path in MODULES.items()}
+    assert set(TopologicalSorter(graph).static_order()) == set(MODULES)
+
+
+def test_each_folder_of_tests_mirrors_a_part():
+    folders = {path.parent.name for path in (ROOT / "tests").glob("*/test_*.py")}
+    assert folders <= set(documented_parts())
 
 
 def loaded_by(code):

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 from scipy.special import digamma, expit
 
 from ..data.fields import LABELS
-from ..progress import track
+from ..runtime.progress import track
 from .answers import CLASSES
 from .base import Aggregator, Arrays
 from .decisions import Decisions, choose, distinct

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ..data.alignment import align
 from ..data.fields import Mention
 from ..data.records import Annotation, Topic
-from ..progress import track
+from ..runtime.progress import track
 from .answers import DN, DO, answers_of
 
 Ints = NDArray[np.int64]

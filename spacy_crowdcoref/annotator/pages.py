@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import CrowdCorefError, show
-from ..formats.files import replacing, write_lines
-from .bundle import script, script_hash
+from ..formats.common.files import replacing, write_lines
+from ..web.bundle import script, script_hash
 from .configs import Config
 
 INDEX, SCRIPT = "index.html", "crowd-coref.js"

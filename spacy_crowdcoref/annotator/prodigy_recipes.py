@@ -11,8 +11,8 @@ import prodigy
 from ..data.records import Topic, unique_topics
 from ..errors import CrowdCorefError
 from ..formats.prodigy import RECORD_FIELD, span_of
-from ..pipeline.io import read
-from .bundle import script
+from ..io.corpus import read
+from ..web.bundle import script
 from .configs import Config, annotation_config, with_meta
 from .tasks import Plan
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from ..data.fields import as_object
 from ..errors import CrowdCorefError, at, show
-from ..formats.files import numbered_lines
+from ..formats.common.files import numbered_lines
 from .configs import Config
 
 Check = tuple[str, Callable[[Any], bool]]

@@ -8,8 +8,8 @@ from ..data.reviews import without_reviewed
 from ..data.source import source_of
 from ..data.views import has_chains
 from ..errors import CrowdCorefError, show, warn
+from ..formats.common.losses import Losses
 from ..formats.corefi import to_topic
-from ..formats.losses import Losses
 from . import configs
 from .configs import Config
 from .pages import Page

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import CrowdCorefError, at, show
-from ..formats.files import numbered_lines
+from ..formats.common.files import numbered_lines
 
 TEMPLATE = Path(__file__).with_name("campaign.toml")
 

@@ -34,7 +34,7 @@ def assess(db: Database, config: Config) -> tuple[dict[str, float], list[Finding
         touched = db.execute("SELECT name, id, revision FROM topics WHERE revision").fetchall()
     results, reliability = {}, {}
     if crowd:
-        from ..api import aggregate
+        from ..api.aggregation import aggregate
 
         consensus = aggregate(crowd)
         results = {result.id: result for result in consensus}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from ..data.records import Topic
 from ..errors import CrowdCorefError, warn
-from ..formats.files import replacing
-from ..formats.sheets import write_rows
+from ..formats.common.files import replacing
+from ..formats.common.sheets import write_rows
 from . import overview
 from .database import Database, reading
 from .folder import Campaign
@@ -51,7 +51,7 @@ def annotations(campaign: Campaign, *, pseudonyms: bool = False) -> list[Topic]:
 
 def chains(campaign: Campaign) -> list[Topic]:
     """A fresh aggregation of all that has come in. It names no worker."""
-    from ..api import aggregate
+    from ..api.aggregation import aggregate
 
     return aggregate(annotations(campaign))
 

@@ -13,7 +13,7 @@ from typing import Any, Self
 from ..data.fields import as_object
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at, show
-from ..formats.files import numbered_lines, replacing
+from ..formats.common.files import numbered_lines, replacing
 from . import database, topics
 from .config import TEMPLATE, Config
 from .database import Database

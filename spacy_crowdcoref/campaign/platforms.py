@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from xml.sax.saxutils import escape
 
 from ..errors import CrowdCorefError, show
-from ..formats.files import replacing, write_lines
-from ..formats.sheets import write_rows
+from ..formats.common.files import replacing, write_lines
+from ..formats.common.sheets import write_rows
 from . import assignment, workers
 from .config import Config
 from .database import MTURK, PROLIFIC, Database, Row

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..data.records import Topic
 from ..errors import CrowdCorefError, warn
-from ..pipeline.io import read, writer_for
+from ..io.corpus import read, writer_for
 from .flags import AddCommand, add_json, add_output, add_source_format, commands_of, write_output
 from .tables import aligned
 

@@ -4,10 +4,10 @@ import json
 import sys
 from argparse import Namespace
 
-from ..data import simulation
 from ..errors import CrowdCorefError, at, warn
-from ..pipeline.io import read, read_lazily
+from ..io.corpus import read, read_lazily
 from ..scoring import corpus
+from ..simulation import crowd as simulation
 from .flags import (
     check_output,
     method_settings,
@@ -20,7 +20,7 @@ from .tables import reliability_table, score_table
 
 
 def aggregate(arguments: Namespace) -> None:
-    from .. import api
+    from ..api import aggregation as api
 
     check_output(arguments)
     settings = method_settings(arguments) | running_settings(arguments)
@@ -35,7 +35,7 @@ def aggregate(arguments: Namespace) -> None:
 
 
 def train(arguments: Namespace) -> None:
-    from .. import api
+    from ..api import aggregation as api
 
     api.train(
         read_inputs(arguments),
@@ -51,7 +51,7 @@ def reliability(arguments: Namespace) -> None:
     if bool(arguments.inputs) == (arguments.model is not None):
         raise CrowdCorefError("give either files of crowd labels or --model")
     if arguments.inputs:
-        from .. import api
+        from ..api import aggregation as api
 
         settings = method_settings(arguments) | running_settings(arguments)
         figures = api.aggregate(read_inputs(arguments), **settings).reliability

@@ -10,7 +10,7 @@ from typing import Any
 from ..aggregators.catalogue import DEFAULT_METHOD, METHODS
 from ..data.records import Topic
 from ..errors import CrowdCorefError
-from ..pipeline.io import READERS, WRITERS, input_files, read, write, write_lazily, writer_for
+from ..io.corpus import READERS, WRITERS, input_files, read, write, write_lazily, writer_for
 
 # Adds a command, named after the function that runs it, with a summary.
 AddCommand = Callable[[Callable[[Namespace], None], str], ArgumentParser]
@@ -21,7 +21,7 @@ def commands_of(parser: ArgumentParser) -> AddCommand:
 
     def command(run: Callable[[Namespace], None], summary: str) -> ArgumentParser:
         subparser = subparsers.add_parser(
-            run.__name__, help=summary, description=summary, allow_abbrev=False
+            run.__name__.replace("_", "-"), help=summary, description=summary, allow_abbrev=False
         )
         subparser.set_defaults(run=run)
         return subparser

@@ -6,9 +6,9 @@ import warnings
 from collections.abc import Sequence
 from typing import Any
 
-from ..data.collector import patient_collector
 from ..errors import CrowdCorefError, CrowdCorefWarning
-from ..progress import showing_progress
+from ..runtime.collector import patient_collector
+from ..runtime.progress import showing_progress
 from .parser import PROGRAM, build_parser
 
 BAD_INPUT = 2

@@ -3,7 +3,7 @@
 from argparse import Namespace
 from pathlib import Path
 
-from ..pipeline.io import READERS
+from ..io.corpus import READERS
 from .flags import AddCommand, add_output, add_workers, check_output, write_output
 
 
@@ -47,9 +47,9 @@ def add_commands(command: AddCommand) -> None:
 
 def mentions(arguments: Namespace) -> None:
     check_output(arguments)
-    from ..pipeline.mentions.corpus import Extractor
-    from ..pipeline.mentions.sources import read_sources
-    from ..pipeline.workers import open_workers
+    from ..mentions.corpus import Extractor
+    from ..mentions.sources import read_sources
+    from ..runtime.workers import open_workers
 
     sources = read_sources(arguments.inputs, arguments.source_format)
     extractor = Extractor(arguments.recipe, arguments.pipeline, arguments.code)

@@ -3,10 +3,10 @@
 from argparse import ArgumentParser
 from pathlib import Path
 
-from .. import __version__
-from ..data import simulation
 from ..scoring.corpus import MATCHES, MENTIONS, SINGLETONS
-from . import annotation, campaign, commands, mentions, report
+from ..simulation import crowd as simulation
+from ..version import __version__
+from . import annotation, campaign, commands, mentions, passages, report, resolver
 from .flags import (
     add_encoder_settings,
     add_inputs,
@@ -32,6 +32,8 @@ def build_parser() -> ArgumentParser:
     command = commands_of(parser)
 
     mentions.add_commands(command)
+    passages.add_commands(command)
+    resolver.add_commands(command)
     annotation.add_commands(command)
     campaign.add_commands(command)
 

@@ -6,8 +6,8 @@ from argparse import Namespace
 from pathlib import Path
 
 from ..errors import CrowdCorefError, at
-from ..formats.files import check_writable, is_stream, replacing, write_lines
-from ..pipeline.io import read
+from ..formats.common.files import check_writable, is_stream, replacing, write_lines
+from ..io.corpus import read
 from .flags import (
     AddCommand,
     add_encoder_settings,

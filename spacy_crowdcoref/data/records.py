@@ -302,12 +302,6 @@ class Topic:
             data["meta"] = dict(self.meta)
         return _with_extra(data, self.extra)
 
-    def _repr_html_(self) -> str | None:
-        """For notebooks, which show the plain repr of a topic that has no chains."""
-        from .display import topics_html
-
-        return None if self.clusters is None and self.links is None else topics_html([self])
-
 
 def unchecked_replace(topic: Topic, **changes: Any) -> Topic:
     """`dataclasses.replace` for normalised values that are known to keep the topic valid."""

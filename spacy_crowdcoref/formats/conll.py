@@ -11,9 +11,9 @@ from ..data.fields import Cluster, first_repeat
 from ..data.records import Document, Topic
 from ..data.source import SOURCE, source_lines
 from ..errors import CrowdCorefError, at, show
-from .brackets import BracketReader, brackets_by_token, cell, nesting_only
-from .files import numbered_lines, write_lines
-from .losses import STALE_COLUMNS, Losses, chains_to_write, distinct_clusters
+from .common.brackets import BracketReader, brackets_by_token, cell, nesting_only
+from .common.files import numbered_lines, write_lines
+from .common.losses import STALE_COLUMNS, Losses, chains_to_write, distinct_clusters
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
 _END = re.compile(r"#\s*end document")

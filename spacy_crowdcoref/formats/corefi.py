@@ -8,9 +8,9 @@ from typing import Any
 from ..data.fields import Mention, as_id, as_int, as_list, as_mention, as_object
 from ..data.records import Document, Topic
 from ..data.source import SOURCE, source_of, without_repeats
-from .files import id_from_name, write_lines
-from .jsonfile import dumps, parsed
-from .losses import REPEATED_SPANS, Losses, chains_to_write
+from .common.files import id_from_name, write_lines
+from .common.jsonfile import dumps, parsed
+from .common.losses import REPEATED_SPANS, Losses, chains_to_write
 
 
 def claims(record: Mapping[str, Any]) -> bool:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from ..data.records import Topic
-from .jsonfile import parsed, write_records
-from .losses import Losses
+from .common.jsonfile import parsed, write_records
+from .common.losses import Losses
 
 _AS_WRITTEN = re.compile(r'\{\s*"id"\s*:\s*"(?:[^"\\]|\\.)*"\s*,\s*"tokens"\s*:\s*\[\s*"')
 

@@ -9,10 +9,10 @@ from ..data.fields import Mention, as_int, as_list, as_mention
 from ..data.records import Topic
 from ..data.source import SOURCE
 from ..errors import CrowdCorefError, show
-from .files import id_from_name
-from .jsonfile import parsed, write_records
-from .losses import Losses, chains_to_write, distinct_clusters
-from .text import TokenisedText
+from .common.files import id_from_name
+from .common.jsonfile import parsed, write_records
+from .common.losses import Losses, chains_to_write, distinct_clusters
+from .common.text import TokenisedText
 
 _OWN_FIELDS = ("doc_key", "id", "sentences", "tokens", "text", "clusters", "predicted_clusters")
 

@@ -7,10 +7,10 @@ from typing import Any
 from ..data.fields import Mention, as_id, as_list, as_mention, as_object
 from ..data.records import Annotation, Topic
 from ..errors import CrowdCorefError, at, show
-from .exports import Relation, coreference_labels, relations_to_clusters
-from .jsonfile import objects, parsed
-from .losses import REPEATED_ANSWERS, Losses
-from .text import TokenisedText
+from .common.exports import Relation, coreference_labels, relations_to_clusters
+from .common.jsonfile import objects, parsed
+from .common.losses import REPEATED_ANSWERS, Losses
+from .common.text import TokenisedText
 
 
 def claims(record: Mapping[str, Any]) -> bool:

@@ -15,8 +15,8 @@ from ..data.limits import FILE_SIZE, NESTING, check_size
 from ..data.records import Annotation, Link, Topic
 from ..data.views import links_to_clusters
 from ..errors import CrowdCorefError, at, show
-from .files import open_bytes
-from .losses import Losses
+from .common.files import open_bytes
+from .common.losses import Losses
 
 # Each author's answers, by mention.
 Answers = dict[str, dict[Mention, Link]]

@@ -10,9 +10,9 @@ from ..data.records import Link, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains, links_of
 from ..errors import CrowdCorefError, show
-from . import sheets
-from .losses import REPEATED_ANSWERS, Losses, count_details
-from .votesheet import Vote, to_topic
+from .common import sheets
+from .common.losses import REPEATED_ANSWERS, Losses, count_details
+from .common.votesheet import Vote, to_topic
 
 _HEADER = ["mention_id", "annotator_id", "gold", "annotation"]
 _LABEL = re.compile(r"(\w+)\s*(?:\((.*)\))?")

@@ -8,9 +8,10 @@ from typing import Any
 
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at
-from . import corefi, sheets
-from .exports import by_topic, signed
-from .losses import Losses
+from . import corefi
+from .common import sheets
+from .common.exports import by_topic, signed
+from .common.losses import Losses
 
 # An answer can be JSON inside a field of JSON inside a list.
 _WRAPPINGS = 6

@@ -7,9 +7,9 @@ from typing import Any
 
 from ..data.fields import Mention, as_id, as_int, as_list, as_mention, as_object
 from ..data.records import Topic
-from .exports import Relation, by_topic, coreference_labels, relations_to_clusters, signed
-from .jsonfile import objects, parsed
-from .losses import Losses
+from .common.exports import Relation, by_topic, coreference_labels, relations_to_clusters, signed
+from .common.jsonfile import objects, parsed
+from .common.losses import Losses
 
 RECORD_FIELD = "crowdcoref"
 

@@ -11,9 +11,9 @@ from ..data.records import Annotation, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains
 from ..errors import CrowdCorefError, at, show
-from . import sheets
-from .losses import Losses, count_details
-from .votesheet import REJECTED, Reference, Vote, to_topic
+from .common import sheets
+from .common.losses import Losses, count_details
+from .common.votesheet import REJECTED, Reference, Vote, to_topic
 
 # Each column's names, the usual one first. The first that a table has is the one that counts.
 _COLUMNS = {

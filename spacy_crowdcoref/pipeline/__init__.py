@@ -1,1 +1,1 @@
-"""The spaCy side: Docs, reading and writing, embeddings, and the component."""
+"""The spaCy components, saved pipelines, the corpus reader and the scorer."""

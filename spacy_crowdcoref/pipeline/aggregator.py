@@ -18,10 +18,10 @@ from ..aggregators import storage
 from ..aggregators.catalogue import DEFAULT_METHOD, configure, create, short_name
 from ..aggregators.options import Options
 from ..data.records import Topic
+from ..doc.conversion import CLUSTER_PREFIX, doc_to_task, show_chains
+from ..embeddings.encoder import FULL, PRECISIONS
+from ..engine.engine import Engine, Prepared
 from ..errors import CrowdCorefError, at, show, warn
-from .docs import CLUSTER_PREFIX, doc_to_task, show_chains
-from .encoder import FULL, PRECISIONS
-from .engine import Engine, Prepared
 from .scorer import SCORE_KEYS
 
 FACTORY = "crowdcoref_aggregator"

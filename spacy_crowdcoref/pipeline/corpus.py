@@ -12,10 +12,10 @@ from spacy.util import registry
 
 from ..data.records import Topic
 from ..data.views import clusters_of, has_chains
+from ..doc.conversion import topic_to_doc
+from ..embeddings.user_vectors import VectorSource
 from ..errors import CrowdCorefError, show, show_some
-from ..formats.vectors import VectorSource
-from .docs import topic_to_doc
-from .io import read
+from ..io.corpus import read
 
 
 @registry.readers("crowdcoref.Corpus.v1")

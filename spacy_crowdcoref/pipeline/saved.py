@@ -7,10 +7,10 @@ import spacy
 from spacy.language import Language
 
 from ..aggregators.catalogue import short_name
+from ..engine.engine import Engine
 from ..errors import CrowdCorefError, first_line, show
-from ..formats.files import PathLike, check_writable, replacing
+from ..formats.common.files import PathLike, check_writable, replacing
 from .aggregator import FACTORY, CrowdAggregator
-from .engine import Engine
 
 _PIPELINE_FILES = {"config.cfg", "meta.json", "tokenizer", "vocab", FACTORY}
 

@@ -9,10 +9,10 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..data.fields import Cluster
+from ..doc.conversion import CLUSTER_PREFIX, cluster_groups
 from ..errors import warn
 from ..scoring.corpus import check_options, count, summarise
 from ..scoring.metrics import METRICS
-from .docs import CLUSTER_PREFIX, cluster_groups
 
 _PARTS = {"p": "precision", "r": "recall", "f": "f1"}
 SCORE_KEYS = ["crowd_conll", *(f"crowd_{metric}_{part}" for metric in METRICS for part in _PARTS)]

@@ -8,7 +8,7 @@ from ..aggregators.answers import DO
 from ..aggregators.decisions import Candidates, distinct
 from ..aggregators.ragged import sums
 from ..aggregators.votes import NO_TARGET, Floats, Ints
-from ..data.display import plain_text
+from ..web.display import plain_text
 from .study import Study
 
 MOST_DISPUTED = 100

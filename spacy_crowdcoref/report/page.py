@@ -9,9 +9,9 @@ from typing import Any
 from jinja2 import Environment, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from .. import __version__
-from ..annotator.bundle import script, script_hash
-from ..data.display import UNSURE_BELOW
+from ..data.confidence import UNSURE_BELOW
+from ..version import __version__
+from ..web.bundle import script, script_hash
 from .charts import TEMPLATE
 from .excerpts import most_disputed
 from .figures import FEW_LABELS

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..data.display import UNSURE_BELOW
+from ..data.confidence import UNSURE_BELOW
 from .charts import (
     ORANGE,
     Chart,

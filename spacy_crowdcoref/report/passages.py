@@ -14,11 +14,12 @@ from typing import Any
 import numpy as np
 
 from ..aggregators.answers import DO
-from ..data.display import UNSURE_BELOW, documents_in, pieces, plain_text
+from ..data.confidence import UNSURE_BELOW
 from ..data.fields import LABELS, Mention
 from ..data.records import Topic
 from ..data.reviews import without_reviewed
-from ..progress import track
+from ..runtime.progress import track
+from ..web.display import documents_in, pieces, plain_text
 from .excerpts import clipped, distinct_answers
 from .readings import UNKNOWN, Reading
 from .study import Study

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from .. import api
 from ..aggregators.catalogue import short_name
 from ..aggregators.votes import Floats, Votes
-from ..data.display import UNSURE_BELOW
+from ..api import aggregation as api
+from ..data.confidence import UNSURE_BELOW
 from ..data.records import Topic, unique_topics
 from ..errors import CrowdCorefError
 from ..scoring.agreement.corpus import Agreement, agreement

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from math import fsum
 from typing import Any
 
-from ..data.collector import patient_collector
 from ..data.fields import Cluster
 from ..data.records import Topic, unique_topics
 from ..data.source import listed_clusters
 from ..data.views import clusters_of, has_chains
 from ..errors import CrowdCorefError, check_choice, show, show_some, warn
+from ..runtime.collector import patient_collector
 from .heads import on_key_spans
 from .metrics import METRICS, Counts, overlap
 

@@ -9,10 +9,10 @@ from thinc.api import Model
 
 from ...data.fields import LABELS
 from ...errors import CrowdCorefError
+from ...runtime.forking import survive_fork
 from ..answers import DO, PR
 from ..base import Aggregator, Arrays, check_width
 from ..decisions import Decisions, choose, distinct
-from ..forking import survive_fork
 from ..options import AutoencoderOptions
 from ..votes import NO_TARGET, Floats, Ints, Votes
 from .network import Batch, Network

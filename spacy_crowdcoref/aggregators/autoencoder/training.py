@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ...errors import CrowdCorefError
-from ...progress import track
+from ...runtime.progress import track
 from ..answers import CLASSES
 from .network import Batch, Network
 from .pieces import pieces_of

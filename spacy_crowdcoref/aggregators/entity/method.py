@@ -8,11 +8,11 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from ...progress import track
+from ...runtime.progress import track
+from ...runtime.threads import spread
 from ..base import Aggregator, Arrays, check_width
 from ..decisions import Decisions
 from ..options import EntityOptions
-from ..threads import spread
 from ..votes import Floats, Votes
 from . import prior
 from .evidence import NEW, OLD

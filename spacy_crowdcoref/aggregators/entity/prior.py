@@ -15,8 +15,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, vstack
 from threadpoolctl import ThreadpoolController
 
+from ...runtime.threads import spread
 from ..ragged import expand, find, group_by, ranks, sums
-from ..threads import spread
 from ..votes import Floats, Ints
 from . import features
 from .features import FEATURES, NO_FEATURE, Slots

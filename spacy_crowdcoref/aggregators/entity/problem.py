@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from ...runtime.threads import spread
 from ..ragged import cuts
-from ..threads import spread
 from ..votes import Floats, Votes
 from .block import Stretch
 from .evidence import gather

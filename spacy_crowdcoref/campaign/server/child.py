@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ...errors import CrowdCorefError, CrowdCorefWarning
-from ...pipeline.io import write
+from ...io.corpus import write
 from .. import consensus, exports
 from ..config import Config
 from ..folder import Campaign

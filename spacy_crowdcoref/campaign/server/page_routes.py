@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
-from ...annotator.bundle import script
+from ...web.bundle import script
 from ..config import Config
 from ..refusals import NotFound
 

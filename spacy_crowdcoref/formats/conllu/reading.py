@@ -10,9 +10,9 @@ from ...data.fields import DO, Mention
 from ...data.records import Document, Link, Topic
 from ...data.source import SOURCE
 from ...errors import CrowdCorefError, at, show
-from ..brackets import Bracketed, BracketReader
-from ..files import id_from_name, numbered_lines
-from ..losses import Losses, distinct_clusters
+from ..common.brackets import Bracketed, BracketReader
+from ..common.files import id_from_name, numbered_lines
+from ..common.losses import Losses, distinct_clusters
 
 NEWDOC = re.compile(r"#\s*newdoc\b\s*(?:id\s*=(.*))?")
 ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=(.*)")

@@ -10,9 +10,9 @@ from ...data.fields import DO, Cluster, Mention, first_repeat
 from ...data.records import Topic
 from ...data.source import Heads, source_lines, source_of
 from ...data.views import clusters_of
-from ..brackets import brackets_by_token, cell, nesting_only
-from ..files import write_lines
-from ..losses import STALE_COLUMNS, Losses, chain_holder, chains_to_write
+from ..common.brackets import brackets_by_token, cell, nesting_only
+from ..common.files import write_lines
+from ..common.losses import STALE_COLUMNS, Losses, chain_holder, chains_to_write
 from .reading import DEFAULT_FIELDS, ENTITY_FIELDS, NEWDOC, Block, blocks, columns_of, to_topic
 
 _COREFERENCE = ("Entity=", "SplitAnte=", "Split=", "Bridge=")

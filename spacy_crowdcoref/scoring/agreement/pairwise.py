@@ -9,7 +9,7 @@ import numpy as np
 
 from ...data.fields import DO, Cluster, Mention
 from ...data.views import links_to_clusters
-from ...progress import track
+from ...runtime.progress import track
 from ..corpus import SINGLETONS
 from ..metrics import Counts, bcub, ceafe, muc, overlap
 from .codings import Coding, cut

@@ -1,0 +1,7 @@
+"""`crowdcoref split` and `stitch`."""
+
+from .flags import AddCommand
+
+
+def add_commands(command: AddCommand) -> None:
+    pass

@@ -1,0 +1,62 @@
+"""spaCy's DocBin as a file format. It is here, not with the others, because it needs spaCy."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ..data.limits import FILE_SIZE, check_size
+from ..data.records import Topic
+from ..errors import CrowdCorefError, at
+from ..formats.common.files import open_bytes
+from ..formats.common.losses import Losses
+
+if TYPE_CHECKING:
+    from spacy.tokens import Doc
+
+ZLIB_HEADERS = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")
+_CHUNK = 2**14
+
+
+def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+    """A Doc's number stands for its line."""
+    return ((number, topic) for number, topic, _ in read_with_docs(path))
+
+
+def read_with_docs(path: Path) -> Iterator[tuple[int, Topic, "Doc"]]:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    from .conversion import doc_to_topic
+
+    with open_bytes(path) as stream:
+        data = stream.read(FILE_SIZE + 1)
+    try:
+        _check_unpacked_size(data)
+        docs = list(DocBin().from_bytes(data).get_docs(Vocab()))
+    except CrowdCorefError:
+        raise
+    except Exception as error:  # zlib, msgpack and spaCy each raise their own
+        raise CrowdCorefError("the file is truncated or is no DocBin; save it again") from error
+    for number, doc in enumerate(docs, 1):
+        with at(f"Doc {number}"):
+            topic = doc_to_topic(doc)
+        yield number, topic, doc
+
+
+def _check_unpacked_size(data: bytes) -> None:
+    unpacker, size = zlib.decompressobj(), 0
+    for start in range(0, len(data), _CHUNK):
+        size += len(unpacker.decompress(data[start : start + _CHUNK]))
+        check_size(size, FILE_SIZE, "the unpacked DocBin's size")
+
+
+def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
+    from spacy.tokens import DocBin
+    from spacy.vocab import Vocab
+
+    from .conversion import topic_to_doc
+
+    vocab = Vocab()
+    docs = DocBin(docs=(topic_to_doc(topic, vocab) for topic in topics), store_user_data=True)
+    path.write_bytes(docs.to_bytes())

@@ -1,0 +1,1 @@
+"""Vectors for tokens and mentions: encoders, their precision and device, and the cache."""

@@ -1,0 +1,81 @@
+"""A transformer's settings, and the cache on disk that spares loading and running it."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from ..aggregators.votes import Floats, Text
+from ..errors import CrowdCorefError, warn
+from ..formats.common.files import replacing
+
+CACHE_VARIABLE = "CROWDCOREF_CACHE"
+# Part of every cache key. Raise it when the same text and encoder would give other vectors.
+_CACHE_VERSION = 1
+
+# Models store these names. Any other way to compute the vectors needs a new one.
+FULL, INT8 = PRECISIONS = ("full", "int8")
+
+
+@dataclass(frozen=True)
+class Encoder:
+    name: str
+    precision: str = FULL
+    device: str | None = None
+
+    def embed(self, text: Text) -> Floats:
+        """(tokens, width). The model is loaded only when a text is not in the cache."""
+        folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("spacy-crowdcoref"))
+        path = folder / "embeddings" / f"{self._key(text)}.npy"
+        try:
+            return np.asarray(np.load(path, allow_pickle=False))
+        except (OSError, ValueError, EOFError):  # absent or damaged
+            vectors = _load_transformer(self, self._identity)(text)
+        try:
+            with replacing(path) as draft, draft.open("wb") as stream:
+                np.save(stream, vectors)
+        except CrowdCorefError:
+            warn(f"embeddings are not cached: {folder} cannot be written; set {CACHE_VARIABLE}")
+        return vectors
+
+    def _key(self, text: Text) -> str:
+        spaces = text.spaces or [True] * len(text.tokens)
+        key = [_CACHE_VERSION, self._identity, text.tokens, spaces[:-1], text.document_starts]
+        # Caches from before there was a choice stay valid.
+        if self.precision != FULL:
+            key.append(self.precision)
+        return hashlib.sha256(json.dumps(key).encode()).hexdigest()
+
+    @cached_property
+    def _identity(self) -> str:
+        """A folder's files are part of it, so that a retrained encoder misses the cache."""
+        folder = Path(self.name)
+        if not folder.is_dir():
+            return self.name
+        files = [(f.name, f.stat()) for f in sorted(folder.iterdir()) if f.is_file()]
+        return str([str(folder.resolve()), *((n, s.st_size, s.st_mtime_ns) for n, s in files)])
+
+
+def portable_name(name: str) -> str:
+    """A name that means the same from any working folder."""
+    return str(Path(name).resolve()) if Path(name).is_dir() else name
+
+
+def default_precision(device: str | None) -> str:
+    from . import int8
+    from .devices import find_device
+
+    return INT8 if int8.is_fast(find_device(device)) else FULL
+
+
+@lru_cache(maxsize=1)
+def _load_transformer(encoder: Encoder, identity: str) -> Callable[[Text], Floats]:
+    from .transformer import Transformer
+
+    return Transformer(encoder.name, in_int8=encoder.precision == INT8, device=encoder.device)

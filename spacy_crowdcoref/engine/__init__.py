@@ -1,0 +1,1 @@
+"""Settings, fitting and applying: the one path from crowd labels to chains."""

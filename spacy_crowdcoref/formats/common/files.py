@@ -1,0 +1,134 @@
+"""Opening files as people save them, and replacing outputs without ever leaving half of one."""
+
+import codecs
+import gzip
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from ...data.limits import LINE_LENGTH, check_size
+from ...errors import CrowdCorefError
+
+PathLike = str | os.PathLike[str]
+
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+@contextmanager
+def open_bytes(path: Path) -> Iterator[BinaryIO]:
+    """The file's content, unpacked if it is gzip."""
+    try:
+        with path.open("rb") as stream:
+            if stream.peek(2).startswith(_GZIP_MAGIC):
+                yield cast(BinaryIO, gzip.GzipFile(fileobj=stream))
+            else:
+                yield stream
+    except FileNotFoundError:
+        raise CrowdCorefError("no such file; check the path") from None
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        raise CrowdCorefError("the gzip data is truncated or damaged; copy it again") from None
+    except OSError as error:
+        raise CrowdCorefError(f"cannot be read: {error.strerror or error}") from None
+
+
+def encoding_of(start: bytes) -> str:
+    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    # Every format here starts with ASCII, so UTF-16 without a mark shows by its zero byte.
+    if start[:1] == b"\0":
+        return "utf-16-be"
+    return "utf-16-le" if start[1:2] == b"\0" else "utf-8-sig"
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Lines without their endings, numbered from 1."""
+    with open_bytes(path) as stream:
+        encoding = encoding_of(stream.read(2))
+        stream.seek(0)
+        number = 0
+        try:
+            # Escaping bad bytes puts the failure on its own line, not on the decoder's block.
+            text = TextIOWrapper(stream, encoding, errors="surrogateescape")
+            for number, line in enumerate(iter(lambda: text.readline(LINE_LENGTH + 1), ""), 1):
+                if len(line) > LINE_LENGTH:
+                    check_size(len(line), LINE_LENGTH, f"the length of line {number}")
+                if not line.isascii():
+                    line.encode()
+                # Files joined with `cat` carry their byte-order marks along.
+                yield number, line.rstrip("\n").removeprefix("\ufeff")
+        except UnicodeError:
+            raise CrowdCorefError(
+                f"line {max(number, 1)}: the file is truncated or is not UTF-8; save it as UTF-8"
+            ) from None
+
+
+def id_from_name(path: Path, place: int) -> str:
+    """The id of the topic at a place in a file that gives it none."""
+    return f"{path.stem}#{place}" if place else path.stem
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> None:
+    # `backslashreplace` writes half a character in `meta` as the JSON escape that it came from.
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="\n") as stream:
+        stream.writelines(line + "\n" for line in lines)
+
+
+def check_writable(path: Path, *, folder: bool = False) -> None:
+    """Refuse an output that cannot be written, before the long work that would fill it."""
+    if path.exists() and path.is_dir() != folder:
+        found, wanted = ("file", "folder") if folder else ("folder", "file")
+        raise CrowdCorefError(f"{path}: is a {found}; name a {wanted} to write")
+    parent = next(parent for parent in path.resolve().parents if parent.exists())
+    if not is_stream(path) and not (parent.is_dir() and os.access(parent, os.W_OK)):
+        raise CrowdCorefError(f"{path}: cannot be written, as {parent} is no writable folder")
+
+
+@contextmanager
+def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
+    """A place to write a file or a folder, which takes the place of `path` once it is whole."""
+    check_writable(path, folder=folder)
+    target = path.resolve()
+    draft = target.with_name(f".crowdcoref-{secrets.token_hex(6)}.tmp")
+    try:
+        if is_stream(path):
+            yield path
+            return
+        target.parent.mkdir(parents=True, exist_ok=True)
+        yield draft
+        if target.exists():
+            shutil.copymode(target, draft)
+        if target.is_dir():
+            _swap_folders(draft, target)
+        else:
+            draft.replace(target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise CrowdCorefError(f"{path}: cannot be written: {error.strerror or error}") from None
+    finally:
+        if draft.is_dir():
+            shutil.rmtree(draft)
+        elif draft.exists():
+            draft.unlink()
+
+
+def is_stream(path: Path) -> bool:
+    """A pipe or a device such as /dev/stdout, which can be neither reread nor replaced."""
+    return path.is_fifo() or path.is_char_device()
+
+
+def _swap_folders(draft: Path, target: Path) -> None:
+    old = draft.with_suffix(".old")
+    target.rename(old)
+    try:
+        draft.rename(target)
+    except BaseException:
+        old.rename(target)
+        raise
+    shutil.rmtree(old)

@@ -1,0 +1,1 @@
+"""Reading and writing corpora, in any of the formats."""

@@ -1,0 +1,1 @@
+"""What long work needs: progress bars, threads, worker processes and temporary files."""

@@ -1,0 +1,1 @@
+"""What the annotator, the campaign, the report and notebooks share to show things."""
