@@ -8,7 +8,7 @@ import numpy as np
 from measures import conll, crowd_and_gold, data_parser, print_header, print_row
 
 from spacy_crowdcoref import Topic, aggregate
-from spacy_crowdcoref.aggregators.catalogue import METHODS
+from spacy_crowdcoref.aggregators.catalogue import methods as catalogued
 from spacy_crowdcoref.data.views import clusters_of
 from spacy_crowdcoref.scoring.corpus import count, paired_topics
 
@@ -22,7 +22,7 @@ def consensus(crowd: Sequence[Topic], method: str) -> Sequence[Topic]:
 
 def main() -> None:
     parser = data_parser(__doc__)
-    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--methods", nargs="+", choices=catalogued(), default=list(catalogued()))
     arguments = parser.parse_args()
     methods = arguments.methods
     ezcoref, ezcoref_gold = crowd_and_gold(arguments.data / "ezcoref")

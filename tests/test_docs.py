@@ -10,7 +10,7 @@ from annotating import read_member, serve_modules, start
 from helpers import ROOT
 
 import spacy_crowdcoref
-from spacy_crowdcoref.aggregators.catalogue import METHODS
+from spacy_crowdcoref.aggregators.catalogue import CATALOGUE
 from spacy_crowdcoref.web.bundle import script
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -65,5 +65,5 @@ def test_every_public_name_and_option_is_documented():
     registered = distribution("spacy-crowdcoref").entry_points.names
     assert [name for name in registered if f"`{name}`" not in api] == []
     text = "".join(page.read_text() for page in PAGES)
-    options = [name for kind in METHODS.values() for name in vars(kind())]
+    options = [name for method in CATALOGUE for name in vars(method.options())]
     assert [name for name in options if f"`{name}`" not in text] == []

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from itertools import compress
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,12 @@ Arrays = dict[str, NDArray[Any]]
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
+
+
+class VoteWeights(NamedTuple):
+    values: Floats  # (votes,)
+    # What the weights mean in this method, for a reader of the report.
+    meaning: str
 
 
 class Aggregator(ABC, Generic[OptionsT]):
@@ -71,6 +77,9 @@ class Aggregator(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def predict(self, votes: Votes, context: Floats | None) -> Decisions: ...
+
+    @abstractmethod
+    def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights: ...
 
     @abstractmethod
     def _figures(self) -> dict[str, Floats]:

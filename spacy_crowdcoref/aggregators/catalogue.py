@@ -1,45 +1,60 @@
-"""The methods by name. Each is imported only when asked for: the autoencoder brings torch."""
+"""The methods by name. A method's code is imported only when it runs, as it brings NumPy or torch.
+
+To add a method, give it an `Aggregator` and an `Options` class, and an entry in `CATALOGUE`.
+"""
 
 from collections.abc import Mapping
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import check_choice
-from .options import AutoencoderOptions, EntityOptions, MajorityOptions, MPAOptions, Options
+from .autoencoder.options import AutoencoderOptions
+from .entity.options import EntityOptions
+from .majority.options import MajorityOptions
+from .mpa.options import MPAOptions
+from .options import Options
 
 if TYPE_CHECKING:
     from .base import Aggregator
 
+
+class Method(NamedTuple):
+    options: type[Options]
+    # "module:Class"
+    aggregator: str
+
+
 DEFAULT_METHOD = "entity"
 
-# A short name stands for the newest version. A stored model names its own version.
-METHODS: dict[str, type[Options]] = {
-    "entity": EntityOptions,
-    "autoencoder": AutoencoderOptions,
-    "mpa": MPAOptions,
-    "majority": MajorityOptions,
-}
-_CLASSES: dict[type[Options], tuple[str, str]] = {
-    EntityOptions: (".entity.method", "Entity"),
-    AutoencoderOptions: (".autoencoder.method", "Autoencoder"),
-    MPAOptions: (".mpa", "MPA"),
-    MajorityOptions: (".majority", "Majority"),
-}
-VERSIONS = {options.method: options for options in _CLASSES}
+# Of a method's versions the newest comes last, and its short name stands for that one.
+CATALOGUE = [
+    Method(EntityOptions, f"{__package__}.entity.method:Entity"),
+    Method(AutoencoderOptions, f"{__package__}.autoencoder.method:Autoencoder"),
+    Method(MPAOptions, f"{__package__}.mpa.method:MPA"),
+    Method(MajorityOptions, f"{__package__}.majority.method:Majority"),
+]
 
 
-def configure(method: str, options: Mapping[str, Any] | None = None) -> Options:
-    if not isinstance(method, str) or method not in VERSIONS:
-        check_choice("method", method, METHODS)
-    return (METHODS | VERSIONS)[method].parse(options or {})
+def versions() -> dict[str, Method]:
+    """By the registered name, such as "crowdcoref.MPA.v1", which a stored model gives."""
+    return {method.options.method: method for method in CATALOGUE}
 
 
-def create(options: Options) -> "Aggregator[Any]":
-    module, name = _CLASSES[type(options)]
-    aggregator: Aggregator[Any] = getattr(import_module(module, __package__), name)(options)
-    return aggregator
+def methods() -> dict[str, Method]:
+    """By the short name, such as "mpa"."""
+    return {short_name(name): method for name, method in versions().items()}
 
 
 def short_name(method: str) -> str:
-    """The method without its version: "mpa" for "crowdcoref.MPA.v1"."""
-    return method.split(".")[1].lower() if method in VERSIONS else method
+    return method.split(".")[1].lower() if method in versions() else method
+
+
+def configure(method: str, options: Mapping[str, Any] | None = None) -> Options:
+    if not isinstance(method, str) or method not in versions():
+        check_choice("method", method, methods())
+    return (methods() | versions())[method].options.parse(options or {})
+
+
+def create(options: Options) -> "Aggregator[Any]":
+    aggregator: Aggregator[Any] = resolve_name(versions()[options.method].aggregator)(options)
+    return aggregator

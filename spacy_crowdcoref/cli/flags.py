@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..aggregators.catalogue import DEFAULT_METHOD, METHODS
+from ..aggregators.catalogue import DEFAULT_METHOD, methods
 from ..data.records import Topic
 from ..errors import CrowdCorefError
 from ..io.corpus import READERS, WRITERS, input_files, read, write, write_lazily, writer_for
@@ -56,7 +56,7 @@ def add_seed(parser: ArgumentParser) -> None:
 
 
 def add_method(parser: ArgumentParser) -> None:
-    parser.add_argument("--method", help=f"{', '.join(METHODS)} (default: {DEFAULT_METHOD})")
+    parser.add_argument("--method", help=f"{', '.join(methods())} (default: {DEFAULT_METHOD})")
     parser.add_argument(
         "--option",
         metavar="NAME=VALUE",

@@ -9,10 +9,10 @@ from spacy_crowdcoref.aggregators.answers import DN, DO
 from spacy_crowdcoref.aggregators.autoencoder import pieces, training
 from spacy_crowdcoref.aggregators.autoencoder.method import infer_chains
 from spacy_crowdcoref.aggregators.autoencoder.network import Batch, Network
+from spacy_crowdcoref.aggregators.autoencoder.options import AutoencoderOptions
 from spacy_crowdcoref.aggregators.autoencoder.training import lower_bound
 from spacy_crowdcoref.aggregators.autoencoder.wrapper import wrap
 from spacy_crowdcoref.aggregators.catalogue import configure, create
-from spacy_crowdcoref.aggregators.options import AutoencoderOptions
 from spacy_crowdcoref.aggregators.votes import collect
 
 MENTIONS, ANNOTATORS, WIDTH = 3, 2, 5

@@ -4,7 +4,7 @@ from helpers import decision, links, topic
 from scipy.special import digamma, expit
 
 from spacy_crowdcoref import aggregate
-from spacy_crowdcoref.aggregators.mpa import Ballots, Betas
+from spacy_crowdcoref.aggregators.mpa.method import Ballots, Betas
 from spacy_crowdcoref.aggregators.votes import collect
 
 

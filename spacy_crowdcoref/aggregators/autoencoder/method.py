@@ -11,11 +11,11 @@ from ...data.fields import LABELS
 from ...errors import CrowdCorefError
 from ...runtime.forking import survive_fork
 from ..answers import DO, PR
-from ..base import Aggregator, Arrays, check_width
+from ..base import Aggregator, Arrays, VoteWeights, check_width
 from ..decisions import Decisions, choose, distinct
-from ..options import AutoencoderOptions
 from ..votes import NO_TARGET, Floats, Ints, Votes
 from .network import Batch, Network
+from .options import AutoencoderOptions
 from .training import train
 from .wrapper import rebuild, wrap
 
@@ -89,6 +89,15 @@ class Autoencoder(Aggregator[AutoencoderOptions]):
         """The diagonal of each annotator's per-category reliability, (annotators + 1, classes)."""
         weights = self.network.category_weights().detach().diagonal(dim1=1, dim2=2).double().numpy()
         return weights if self.options.vote_weight == "raw" else np.logaddexp(0, weights)
+
+    def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights:
+        rows = self.rows(votes.annotators)[votes.annotator]
+        *_, reliability = self._classify(votes, context, rows)
+        return VoteWeights(
+            self.category_weights()[rows, votes.label] * reliability,
+            "A weight is the annotator's weight for this class times their reliability here. "
+            "The class is chosen first, and then the weights choose the antecedent.",
+        )
 
     def _figures(self) -> dict[str, Floats]:
         weights = self.category_weights()

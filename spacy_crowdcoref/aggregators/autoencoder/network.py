@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..answers import CLASSES
-from ..options import AutoencoderOptions
+from .options import AutoencoderOptions
 
 _HIDDEN_WIDTH = 32
 _INITIAL_SCALE = 0.01

@@ -9,8 +9,8 @@ import safetensors.torch
 import torch
 from thinc.api import ArgsKwargs, Model, PyTorchWrapper_v3
 
-from ..options import AutoencoderOptions
 from .network import Network
+from .options import AutoencoderOptions
 
 
 def wrap(network: Network) -> Model[Any, Any]:

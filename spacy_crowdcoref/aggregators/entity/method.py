@@ -10,14 +10,16 @@ import numpy as np
 
 from ...runtime.progress import track
 from ...runtime.threads import spread
-from ..base import Aggregator, Arrays, check_width
+from ..answers import DN
+from ..base import Aggregator, Arrays, VoteWeights, check_width
 from ..decisions import Decisions
-from ..options import EntityOptions
 from ..votes import Floats, Votes
 from . import prior
+from .confidence import vote_weights
 from .evidence import NEW, OLD
 from .features import FEATURES
 from .inference import Learner, solve
+from .options import EntityOptions
 from .problem import Problem, pose
 from .rates import ASTRAY, Counts, Rates
 from .words import Lexicon
@@ -66,6 +68,15 @@ class Entity(Aggregator[EntityOptions]):
         rates, preference = self.rates.of(self.rows(votes.annotators)), self.options.link_preference
         parts = spread(lambda problem: solve(problem, rates, self.weights, preference), problems)
         return Decisions.joined(parts)
+
+    def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights:
+        rows = self.rows(votes.annotators)[votes.annotator]
+        return VoteWeights(
+            vote_weights(self.rates)[rows, (votes.label != DN).astype(int)],
+            "A weight says how telling such an answer is from this annotator; the crowd's mean "
+            "is 1. The heaviest answer can lose: the words and later links count too, and plain "
+            "clusters are no vote against a class that they cannot express.",
+        )
 
     def _figures(self) -> dict[str, Floats]:
         old, new = self.rates.confusion[:, OLD], self.rates.confusion[:, NEW]

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from .base import Aggregator, Arrays
-from .decisions import Decisions, choose, distinct
+from ..base import Aggregator, Arrays, VoteWeights
+from ..decisions import Decisions, choose, distinct
+from ..votes import Floats, Votes
 from .options import MajorityOptions
-from .votes import Floats, Votes
 
 
 class Majority(Aggregator[MajorityOptions]):
@@ -16,6 +16,13 @@ class Majority(Aggregator[MajorityOptions]):
         candidates, chosen = distinct(votes.mention, votes.label, votes.target)
         share = np.bincount(chosen) / votes.per_mention()[candidates.mention]
         return choose(votes, candidates, share, share)
+
+    def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights:
+        return VoteWeights(
+            np.ones(len(votes.mention)),
+            "Every vote weighs the same. "
+            "Links to different mentions of one entity are counted apart.",
+        )
 
     def _figures(self) -> dict[str, Floats]:
         return {}

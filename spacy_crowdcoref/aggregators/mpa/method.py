@@ -11,13 +11,13 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from scipy.special import digamma, expit
 
-from ..data.fields import LABELS
-from ..runtime.progress import track
-from .answers import CLASSES
-from .base import Aggregator, Arrays
-from .decisions import Decisions, choose, distinct
+from ...data.fields import LABELS
+from ...runtime.progress import track
+from ..answers import CLASSES
+from ..base import Aggregator, Arrays, VoteWeights
+from ..decisions import Decisions, choose, distinct
+from ..votes import Floats, Ints, Votes
 from .options import MPAOptions
-from .votes import Floats, Ints, Votes
 
 
 @dataclass(frozen=True)
@@ -105,6 +105,15 @@ class MPA(Aggregator[MPAOptions]):
         ballots = Ballots(votes, self.rows(votes.annotators), len(self.annotators) + 1)
         log_odds = ballots.log_odds(self.betas)
         return choose(votes, ballots.candidates, log_odds, expit(log_odds))
+
+    def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights:
+        rows = self.rows(votes.annotators)[votes.annotator]
+        rates = digamma(self.betas.sensitivity) + digamma(self.betas.specificity)
+        return VoteWeights(
+            (rates[..., 0] - rates[..., 1])[rows, votes.label],
+            "A weight is what this vote adds to the log-odds of its label. MPA counts links to "
+            "different mentions of one entity as different labels.",
+        )
 
     def _figures(self) -> dict[str, Floats]:
         def mean(beta: Floats) -> Floats:

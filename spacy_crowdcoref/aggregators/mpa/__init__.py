@@ -1,0 +1,1 @@
+"""The mention-pair annotation model."""
