@@ -11,8 +11,9 @@ from typing import Any
 
 from ..errors import CrowdCorefError, show
 from ..formats.common.files import replacing, write_lines
-from ..web.bundle import script, script_hash
+from ..web.bundle import script_hash
 from .configs import Config
+from .scripts import element_script, page_script
 
 INDEX, SCRIPT = "index.html", "crowd-coref.js"
 _GENERATOR = '<meta name="generator" content="spacy-crowdcoref">'
@@ -49,7 +50,7 @@ def write_pages(pages: Sequence[Page], folder: Path) -> None:
             {"file": file, "title": page.title} for file, page in zip(files, pages, strict=True)
         ]
         write_lines(draft / INDEX, _html("Tasks", {"pages": links}))
-        write_lines(draft / SCRIPT, [script()])
+        write_lines(draft / SCRIPT, [element_script()])
 
 
 def _check_replaceable(folder: Path) -> None:
@@ -84,7 +85,7 @@ def _file_names(titles: Sequence[str]) -> Iterator[str]:
 
 
 def _html(title: str, data: dict[str, Any]) -> list[str]:
-    code = script("page.js")
+    code = page_script()
     digest = script_hash(code)
     # With no `<`, nothing in the data can end its element or open a comment.
     embedded = json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c")

@@ -12,8 +12,8 @@ from ..data.records import Topic, unique_topics
 from ..errors import CrowdCorefError
 from ..formats.prodigy import RECORD_FIELD, span_of
 from ..io.corpus import read
-from ..web.bundle import script
 from .configs import Config, annotation_config, with_meta
+from .scripts import prodigy_script
 from .tasks import Plan
 
 Task = dict[str, Any]
@@ -122,7 +122,7 @@ def _component(dataset: str, plan: Plan, source: Source) -> dict[str, Any]:
         "validate_answer": _check_answer,
         "config": {
             "blocks": [{"view_id": "html", "html_template": "<crowd-coref></crowd-coref>"}],
-            "javascript": script("prodigy.js"),
+            "javascript": prodigy_script(),
             "custom_theme": {"cardMaxWidth": 1200},
             "global_css": "crowd-coref { height: 72vh; }",
         },

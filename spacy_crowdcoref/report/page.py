@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 
 from ..data.confidence import UNSURE_BELOW
 from ..version import __version__
-from ..web.bundle import script, script_hash
+from ..web.bundle import bundle, script_hash
 from .charts import TEMPLATE
 from .excerpts import most_disputed
 from .figures import FEW_LABELS
@@ -21,8 +21,6 @@ from .passages import pack
 from .study import Study
 
 MOST_ANNOTATORS = 5000
-# From the folder of the annotator's modules, whose bundler this page shares.
-_MAIN_MODULE = "../../report/web/main.js"
 
 
 def render(study: Study, figures: Mapping[str, Any], sources: Sequence[str]) -> str:
@@ -31,7 +29,7 @@ def render(study: Study, figures: Mapping[str, Any], sources: Sequence[str]) -> 
     paper, disputed = paper_panels(study, rows), most_disputed(study)
     listed = [disputed, *(group for panel in paper for group in panel.excerpts.values())]
     texts = pack(study, [item.mention for group in listed for item in group])
-    scripts = {"main": script(_MAIN_MODULE), "plotly": get_plotlyjs()}
+    scripts = {"main": bundle("report/web/main.js"), "plotly": get_plotlyjs()}
     data = {
         "figures": {**figures, "annotators": dict(islice(rows.items(), MOST_ANNOTATORS))},
         "fewLabels": FEW_LABELS,

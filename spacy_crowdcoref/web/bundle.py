@@ -1,4 +1,4 @@
-"""The ES modules as one classic script, since a page on disk may not import modules.
+"""ES modules joined into one classic script, since a page on disk may not import modules.
 
 The modules keep to named imports of relative paths, and `export` before a declaration.
 """
@@ -11,18 +11,23 @@ import re
 from functools import cache
 from pathlib import Path
 
-WEB = Path(__file__).parent.parent / "annotator" / "web"
+PACKAGE = Path(__file__).parent.parent
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))", re.MULTILINE)
+_UNSUPPORTED = re.compile(r"^(?:import|export|await)\b.*", re.MULTILINE)
 
 
 @cache
-def script(entry: str = "crowd-coref.js") -> str:
-    """A script that runs a module. The default one defines the element."""
+def bundle(entry: str, *, root: Path = PACKAGE) -> str:
+    """A script that runs the module `entry`, which is a path below `root`."""
     modules: dict[str, str] = {}
-    _link(entry, modules)
+    _link(root, entry, modules)
     return "\n".join(['(() => {\n"use strict";\nconst modules = {};', *modules.values(), "})();\n"])
+
+
+def script() -> str:
+    return bundle("annotator/web/crowd-coref.js")
 
 
 def script_hash(code: str) -> str:
@@ -30,18 +35,20 @@ def script_hash(code: str) -> str:
     return base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()
 
 
-def _link(name: str, modules: dict[str, str]) -> None:
+def _link(root: Path, name: str, modules: dict[str, str]) -> None:
     """Adds a module after those that it imports."""
 
     def imported(match: re.Match[str]) -> str:
         other = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
         if other not in modules:
-            _link(other, modules)
-        return f"const {match[1]} = modules[{json.dumps(other)}];"
+            _link(root, other, modules)
+        return f"const {match[1].replace(' as ', ': ')} = modules[{json.dumps(other)}];"
 
-    source = _IMPORT.sub(imported, (WEB / name).read_text(encoding="utf-8"))
+    source = _IMPORT.sub(imported, (root / name).read_text(encoding="utf-8"))
     exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
     body = _EXPORT.sub(r"\1", source)
+    if unsupported := _UNSUPPORTED.search(body):
+        raise ValueError(f"{name}: cannot bundle `{unsupported[0]}`")
     modules[name] = (
         f"modules[{json.dumps(name)}] = (() => {{\n{body}return {{ {exports} }};\n}})();"
     )

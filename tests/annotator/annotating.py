@@ -4,11 +4,12 @@ import json
 
 from spacy_crowdcoref import Topic
 from spacy_crowdcoref.annotator.lessons import practice
-from spacy_crowdcoref.web.bundle import WEB
+from spacy_crowdcoref.web.bundle import PACKAGE
 
 ORIGIN = "http://127.0.0.1"
 HOST = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
-<body><crowd-coref></crowd-coref><script type="module" src="/crowd-coref.js"></script>"""
+<body><crowd-coref></crowd-coref>
+<script type="module" src="/spacy_crowdcoref/annotator/web/crowd-coref.js"></script>"""
 RECORD_EVENTS = """element => {
   window.events = [];
   for (const type of ["change", "submit"])
@@ -23,7 +24,7 @@ def serve_modules(page, **files):
     def answer(route):
         name = route.request.url.removeprefix(f"{ORIGIN}/")
         kind = "text/html" if name.endswith(".html") else "text/javascript"
-        body = files[name] if name in files else (WEB / name).read_text(encoding="utf-8")
+        body = files[name] if name in files else (PACKAGE.parent / name).read_text(encoding="utf-8")
         route.fulfill(body=body, content_type=f"{kind}; charset=utf-8")
 
     page.route(f"{ORIGIN}/**", answer)

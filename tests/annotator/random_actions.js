@@ -1,12 +1,12 @@
 // Seeded random tasks and actions, run against the pure state in the browser.
 
-import { taskOf } from "./config/task.js";
-import { cross, keyOf, overlap } from "./spans.js";
-import { clustersIn } from "./state/clusters.js";
-import { draftOf, resume } from "./state/draft.js";
-import { resultOf } from "./state/result.js";
-import { begin, isDone, update } from "./state/session.js";
-import { passageOf, readingOrder } from "./text.js";
+import { taskOf } from "../../spacy_crowdcoref/annotator/web/config/task.js";
+import { cross, keyOf, overlap } from "../../spacy_crowdcoref/annotator/web/spans.js";
+import { clustersIn } from "../../spacy_crowdcoref/annotator/web/state/clusters.js";
+import { draftOf, resume } from "../../spacy_crowdcoref/annotator/web/state/draft.js";
+import { resultOf } from "../../spacy_crowdcoref/annotator/web/state/result.js";
+import { begin, isDone, update } from "../../spacy_crowdcoref/annotator/web/state/session.js";
+import { passageOf, readingOrder } from "../../spacy_crowdcoref/annotator/web/text.js";
 
 const SIZE = 14;
 

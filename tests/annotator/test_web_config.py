@@ -5,7 +5,7 @@ import json
 import pytest
 from annotating import current, notice, phrases, press, read_member, serve_modules, start, task
 
-from spacy_crowdcoref.web.bundle import script
+from spacy_crowdcoref.annotator.scripts import element_script
 
 RECORD = task("Ann said she left", 0, 2)
 GOLD = RECORD | {"clusters": [[[0, 1], [2, 3]]]}
@@ -62,7 +62,7 @@ def test_a_config_may_be_a_child_script_or_be_set_before_the_element_is_defined(
         f"<script>document.querySelector('crowd-coref').config = {json.dumps(RECORD)}</script>"
         f'<script src="/bundle.js"></script>{child.format(json.dumps(RECORD))}{child.format("{")}'
     )
-    serve_modules(page, **{"index.html": html, "bundle.js": script()})
+    serve_modules(page, **{"index.html": html, "bundle.js": element_script()})
     assert "no valid JSON" in page.get_by_role("alert").inner_text()
     press(page, "Space")
     assert page.locator("crowd-coref").evaluate_all("all => all.map(e => e.done)") == [

@@ -1,5 +1,7 @@
 // The <crowd-coref> element. Its public members are those that docs/web-component.md lists.
 
+import { make } from "../../web/elements.js";
+import { Stored } from "../../web/stored.js";
 import { Clock } from "./clock.js";
 import { ConfigError } from "./config/fields.js";
 import { taskOf } from "./config/task.js";
@@ -8,9 +10,8 @@ import { progressOf } from "./state/clusters.js";
 import { draftOf, resume } from "./state/draft.js";
 import { resultOf } from "./state/result.js";
 import { begin, isDone, telling, update } from "./state/session.js";
-import { load, store } from "./storage.js";
 import { CONTROLS_STYLE } from "./view/controls-style.js";
-import { make, sheetOf } from "./view/dom.js";
+import { sheetOf } from "./view/dom.js";
 import { TEXT_STYLE } from "./view/text-style.js";
 import { WORKSPACE_STYLE } from "./view/workspace-style.js";
 import { Workspace } from "./view/workspace.js";
@@ -130,7 +131,9 @@ export class CrowdCoref extends HTMLElement {
 
   /** @type {(task: Task, given: unknown) => void} */
   #start(task, given) {
-    const draft = given ?? (task.storageKey === null ? null : load(task.storageKey));
+    const draft =
+      given ??
+      (task.storageKey === null ? null : new Stored(`crowd-coref:${task.storageKey}`).read());
     let [session, seconds] = [begin(task), 0];
     try {
       if (draft !== null) ({ session, seconds } = resume(task, draft));
@@ -162,7 +165,7 @@ export class CrowdCoref extends HTMLElement {
     if (
       draft &&
       task.storageKey !== null &&
-      !store(task.storageKey, draft) &&
+      !new Stored(`crowd-coref:${task.storageKey}`).write(draft) &&
       !this.#warnedOfStorage
     ) {
       this.#warnedOfStorage = true;

@@ -1,11 +1,14 @@
 // A page that `crowdcoref page` wrote: it asks who is working, and hands the result over as a file.
 
+import { make } from "../../web/elements.js";
+import { Stored } from "../../web/stored.js";
 import { CrowdCoref } from "./crowd-coref.js";
-import { load, store } from "./storage.js";
 import { CONTROLS_STYLE } from "./view/controls-style.js";
-import { css, make, sheetOf } from "./view/dom.js";
+import { css, sheetOf } from "./view/dom.js";
 
 /** @import { Json } from "./types.js" */
+
+const LAST_NAME = new Stored("crowd-coref:annotator");
 
 const PAGE_STYLE = css`
   body {
@@ -69,7 +72,7 @@ function askName(config) {
     required: true,
     pattern: ".*\\S.*",
     dir: "auto",
-    value: `${load("annotator") ?? ""}`,
+    value: `${LAST_NAME.read() ?? ""}`,
   });
   const label = make("label", { for: "name" }, "Your name or worker id");
   const form = make("form", {}, label, input, make("button", { class: "submit" }, "Start"));
@@ -81,7 +84,7 @@ function askName(config) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const name = input.value.trim();
-    store("annotator", name);
+    LAST_NAME.write(name);
     location.replace(`#${new URLSearchParams({ annotator: name })}`);
     card.remove();
     startTask(config, name);

@@ -1,4 +1,5 @@
-import { bar, element, grouped } from "./dom.js";
+import { make } from "../../web/elements.js";
+import { bar, grouped } from "./dom.js";
 
 /** @import {Answer, Decision, Mention, Passage, Vote} from "./passages.js" */
 
@@ -22,21 +23,21 @@ export function explain(passage, number, mention, isUnsure) {
     ["Gold", gold !== undefined && inWords(passage, gold)],
   ];
   const terms = facts.flatMap(([name, value]) =>
-    value ? [element("dt", {}, [name]), element("dd", {}, value)] : [],
+    value ? [make("dt", {}, [name]), make("dd", {}, value)] : [],
   );
   const answers = mention.answers.toSorted((one, other) => total(other) - total(one));
   const heaviest = answers.flatMap((a) => a.votes).reduce((most, v) => Math.max(most, v[1]), 0);
   const parts = [
-    element("h3", { dir: "auto" }, [`“${words}”`]),
-    element("dl", {}, terms),
+    make("h3", { dir: "auto" }, [`“${words}”`]),
+    make("dl", {}, terms),
     ...answers.map((answer) => answerBox(passage, answer, heaviest || 1)),
   ];
   if (rejecters) {
-    const heading = element("h4", {}, ["Not a mention"]);
-    const names = rejecters.map((name) => element("div", {}, [element("bdi", {}, [name])]));
-    parts.push(element("div", { class: "answer" }, [heading, ...names]));
+    const heading = make("h4", {}, ["Not a mention"]);
+    const names = rejecters.map((name) => make("div", {}, [make("bdi", {}, [name])]));
+    parts.push(make("div", { class: "answer" }, [heading, ...names]));
   }
-  if (!answers.length) parts.push(element("p", {}, ["Nobody labelled this mention."]));
+  if (!answers.length) parts.push(make("p", {}, ["Nobody labelled this mention."]));
   return parts;
 }
 
@@ -65,8 +66,8 @@ function citations(passage, numbers) {
   return numbers.flatMap((number, place) => {
     const [words, chain] = passage.cited[number];
     const attributes = { type: "button", class: "link", "data-mention": String(number) };
-    const link = element("button", attributes, [element("bdi", {}, [words])]);
-    return [place ? " and " : "", link, chain ? element("sub", {}, [String(chain)]) : ""];
+    const link = make("button", attributes, [make("bdi", {}, [words])]);
+    return [place ? " and " : "", link, chain ? make("sub", {}, [String(chain)]) : ""];
   });
 }
 
@@ -79,10 +80,10 @@ function answerBox(passage, answer, heaviest) {
   const votes = answer.votes.toSorted((one, other) => other[1] - one[1]);
   const count = `${grouped(votes.length)} ${votes.length === 1 ? "vote" : "votes"}`;
   const summary = `${count}, weight ${total(answer).toFixed(2)}`;
-  return element("div", { class: answer.agrees ? "answer agrees" : "answer" }, [
-    element("h4", {}, inWords(passage, answer)),
-    element("small", {}, [answer.agrees ? `✓ The consensus · ${summary}` : summary]),
-    element(
+  return make("div", { class: answer.agrees ? "answer agrees" : "answer" }, [
+    make("h4", {}, inWords(passage, answer)),
+    make("small", {}, [answer.agrees ? `✓ The consensus · ${summary}` : summary]),
+    make(
       "table",
       {},
       votes.map((vote) => voteRow(passage, answer, vote, heaviest)),
@@ -97,11 +98,11 @@ function answerBox(passage, answer, heaviest) {
  * @param {number} heaviest
  */
 function voteRow(passage, answer, [annotator, weight, ...named], heaviest) {
-  const who = element("th", { scope: "row" }, [element("bdi", {}, [passage.names[annotator]])]);
+  const who = make("th", { scope: "row" }, [make("bdi", {}, [passage.names[annotator]])]);
   if (String(named) !== String(answer.antecedents)) {
-    who.append(element("small", {}, ["linked to ", ...citations(passage, named)]));
+    who.append(make("small", {}, ["linked to ", ...citations(passage, named)]));
   }
   const isTrusted = passage.trusted.includes(annotator);
   const value = isTrusted ? ["trusted"] : [weight.toFixed(2), bar(weight / heaviest)];
-  return element("tr", {}, [who, element("td", {}, value)]);
+  return make("tr", {}, [who, make("td", {}, value)]);
 }

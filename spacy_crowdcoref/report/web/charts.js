@@ -1,4 +1,5 @@
-import { element, find } from "./dom.js";
+import { make } from "../../web/elements.js";
+import { find } from "./dom.js";
 
 /**
  * @typedef {{title: string, finding: string, data: object[], layout: object}} Chart
@@ -21,7 +22,7 @@ const CHART_CONFIG = {
  */
 export async function drawCharts(panels, template) {
   await pause();
-  document.head.append(element("script", {}, [find("#plotly", HTMLScriptElement).text]));
+  document.head.append(make("script", {}, [find("#plotly", HTMLScriptElement).text]));
   for (const figure of document.querySelectorAll("figure")) {
     await pause();
     const panel = panels[String(figure.dataset.panel)];

@@ -1,15 +1,4 @@
-/**
- * Strings become text nodes, so users' text can never become markup.
- * @param {string} tag
- * @param {Record<string, string>} [attributes]
- * @param {(Node | string)[]} [children]
- */
-export function element(tag, attributes = {}, children = []) {
-  const made = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  for (const child of children) made.append(child);
-  return made;
-}
+import { make } from "../../web/elements.js";
 
 /**
  * @template {HTMLElement} T
@@ -25,7 +14,7 @@ export function find(selector, kind, root = document) {
 
 /** @param {number} share from 0 to 1 */
 export function bar(share) {
-  return element("span", { class: "bar", style: `--share: ${100 * Math.max(share, 0)}%` });
+  return make("span", { class: "bar", style: `--share: ${100 * Math.max(share, 0)}%` });
 }
 
 const GROUPED = new Intl.NumberFormat("en");

@@ -1,5 +1,6 @@
+import { make } from "../../web/elements.js";
 import { drawCharts } from "./charts.js";
-import { element, find, steerByArrows } from "./dom.js";
+import { find, steerByArrows } from "./dom.js";
 import { Reader } from "./reader.js";
 import { AnnotatorTable } from "./table.js";
 
@@ -7,7 +8,7 @@ const report = JSON.parse(find("#data", HTMLScriptElement).text);
 
 find("#download", HTMLButtonElement).addEventListener("click", () => {
   const file = new Blob([JSON.stringify(report.figures, null, 2)], { type: "application/json" });
-  element("a", { href: URL.createObjectURL(file), download: "report.json" }).click();
+  make("a", { href: URL.createObjectURL(file), download: "report.json" }).click();
 });
 
 steerByArrows(find("#disputed", HTMLElement));

@@ -1,5 +1,6 @@
+import { make } from "../../web/elements.js";
 import { explain } from "./answers.js";
-import { element, find } from "./dom.js";
+import { find } from "./dom.js";
 import { unpack } from "./passages.js";
 
 /** @import {Entry, Mention, Passage} from "./passages.js" */
@@ -117,7 +118,7 @@ export class Reader {
     this.#menu.selectedIndex = this.#entries.indexOf(entry);
     this.#text.replaceChildren();
     for (const block of passage.blocks) {
-      if (block.document !== null) this.#text.append(element("h4", {}, [block.document]));
+      if (block.document !== null) this.#text.append(make("h4", {}, [block.document]));
       this.#text.append(this.#paragraph(block.pieces, passage, entry.start));
     }
     this.#text.scrollTop = 0;
@@ -130,14 +131,15 @@ export class Reader {
    * @param {number} start
    */
   #paragraph(pieces, passage, start) {
-    const paragraph = element("p", { dir: "auto" });
+    const paragraph = make("p", { dir: "auto" });
+    /** @type {{ box: HTMLElement, tag: string }[]} */
     const stack = [{ box: paragraph, tag: "" }];
     for (const piece of pieces) {
       const { box, tag } = stack[stack.length - 1];
       if (typeof piece === "string") {
         box.append(piece);
       } else if (piece < 0) {
-        if (tag) box.append(element("sub", {}, [tag]));
+        if (tag) box.append(make("sub", {}, [tag]));
         stack.pop();
       } else {
         const mention = passage.mentions[piece - start];
@@ -204,7 +206,7 @@ function alongChain({ label, antecedents, next }, step) {
  * @param {boolean} isUnsure
  */
 function mentionBox(number, { label }, chain, isUnsure) {
-  const box = element("span", { class: "mention", "data-mention": String(number) });
+  const box = make("span", { class: "mention", "data-mention": String(number) });
   box.classList.toggle("unsure", isUnsure);
   if (chain) {
     box.classList.add("chained");

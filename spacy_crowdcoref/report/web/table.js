@@ -1,4 +1,5 @@
-import { bar, element, find, grouped } from "./dom.js";
+import { make } from "../../web/elements.js";
+import { bar, find, grouped } from "./dom.js";
 
 /** @typedef {[name: string, figures: Record<string, number | null>]} Row */
 
@@ -58,7 +59,7 @@ export class AnnotatorTable {
     const shown = matching.slice(0, this.#limit);
     this.#table.tBodies[0].replaceChildren(
       ...shown.map((row) =>
-        element(
+        make(
           "tr",
           {},
           this.#headings.map((h) => this.#cell(row, h)),
@@ -78,9 +79,9 @@ export class AnnotatorTable {
     const { key = "", kind } = heading.dataset;
     if (kind === "name") {
       const mark = Number(figures.labels) < this.#fewLabels ? " †" : "";
-      return element("th", { scope: "row" }, [element("bdi", {}, [name]), mark]);
+      return make("th", { scope: "row" }, [make("bdi", {}, [name]), mark]);
     }
-    return element("td", { "data-key": key }, written(figures[key], kind));
+    return make("td", { "data-key": key }, written(figures[key], kind));
   }
 }
 

@@ -1,9 +1,10 @@
 // The cluster bank, with the reviewer's candidates above it and a search.
 
+import { make } from "../../../web/elements.js";
 import { clustersIn, currentPlace, matchingClusters } from "../state/clusters.js";
 import { candidatesOf } from "../state/review.js";
 import { passageOf, phraseOf, stretchOf } from "../text.js";
-import { dataAt, make, reveal } from "./dom.js";
+import { dataAt, reveal } from "./dom.js";
 
 /** @import { Action, Choice, State, Task } from "../types.js" */
 

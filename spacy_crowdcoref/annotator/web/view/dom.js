@@ -1,22 +1,4 @@
 /**
- * Strings become text nodes, so nothing that users wrote is ever read as markup.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Record<string, string | number | boolean | null | undefined>} [attributes]
- * @param {(Node | string | false | null | undefined)[]} children
- * @returns {HTMLElementTagNameMap[Tag]}
- */
-export function make(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
-  for (const [name, value] of Object.entries(attributes)) {
-    if (value != null && value !== false)
-      element.setAttribute(name, value === true ? "" : `${value}`);
-  }
-  element.append(...children.filter((child) => child != null && child !== false));
-  return element;
-}
-
-/**
  * Only on a change, so that a screen reader does not say it again.
  * @type {(element: Element, text: string) => void}
  */

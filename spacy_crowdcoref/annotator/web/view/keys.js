@@ -1,6 +1,6 @@
 // The keys, and the help that lists them.
 
-import { make } from "./dom.js";
+import { make } from "../../../web/elements.js";
 
 /** @import { Action, Task } from "../types.js" */
 /** @typedef {Action | { type: "help" | "find" | "submit" }} Command */

@@ -1,8 +1,8 @@
 // One block's words, with its mentions as nested elements.
 
+import { make } from "../../../web/elements.js";
 import { contains, overlap } from "../spans.js";
 import { currentPlace, needsPerson } from "../state/clusters.js";
-import { make } from "./dom.js";
 
 /** @import { Span, State, Task, Text } from "../types.js" */
 /** @typedef {{ place: number, span: Span, classes: string, tag: string }} Look */

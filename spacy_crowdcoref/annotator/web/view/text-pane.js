@@ -1,10 +1,11 @@
 // The documents. Blocks near the view have their mentions drawn, and the others are plain text.
 
+import { make } from "../../../web/elements.js";
 import { overlap } from "../spans.js";
 import { currentMention } from "../state/clusters.js";
 import { stretchOf } from "../text.js";
 import { blocksOf } from "./blocks.js";
-import { dataAt, make, reveal } from "./dom.js";
+import { dataAt, reveal } from "./dom.js";
 import { looksIn, markupOf } from "./markup.js";
 
 /** @import { Action, Span, State, Task } from "../types.js" */

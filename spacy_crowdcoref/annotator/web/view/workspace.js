@@ -1,11 +1,12 @@
 // The page of one task: its parts, and the way from keys and buttons to actions.
 
+import { make } from "../../../web/elements.js";
 import { currentMention, progressOf } from "../state/clusters.js";
 import { markingBase } from "../state/selecting.js";
 import { isDone, noticeOf } from "../state/session.js";
 import { passageOf, phraseOf } from "../text.js";
 import { Bank, selectionName } from "./bank.js";
-import { make, setText } from "./dom.js";
+import { setText } from "./dom.js";
 import { commandOf, helpDialog } from "./keys.js";
 import { TextPane } from "./text-pane.js";
 
