@@ -1,0 +1,72 @@
+"""Splitting long topics into tasks, and stitching the results together."""
+
+from collections.abc import Iterable
+
+from ..data.fields import as_records
+from ..data.records import Topic, unique_topics
+from ..errors import CrowdCorefError, show, show_some, warn
+from ..passages.origins import origin_topic
+from ..passages.sizes import DEFAULT_SIZE, check_size
+from ..passages.splitting import split_topic
+from ..passages.stitching import stitch_topic
+from ..runtime.collector import patient_collector
+from ..runtime.progress import track
+from ..web.display import topics_html
+
+
+class WholeTexts(list[Topic]):
+    """The whole texts with their chains so far. `links` has the linking tasks that are open."""
+
+    def __init__(self, texts: Iterable[Topic], links: Iterable[Topic]) -> None:
+        super().__init__(texts)
+        self.links = list(links)
+
+    def _repr_html_(self) -> str:
+        return topics_html(self)
+
+
+@patient_collector()
+def split(tasks: Iterable[Topic], *, mentions: int = DEFAULT_SIZE) -> list[Topic]:
+    """Cut each long topic into passages of about this many mentions. A short one stays whole."""
+    check_size(mentions)
+    topics = unique_topics(tasks)
+    if labelled := [topic.id for topic in topics if topic.annotations]:
+        warn(f"passages are new tasks, so the annotations of {show_some(labelled)} were left out")
+    passages = [
+        task
+        for topic in track(topics, "Splitting", "topics")
+        for task in split_topic(topic, mentions)
+    ]
+    if bare := [task.id for task in passages if task.mentions is None]:
+        warn(f"{show_some(bare)} has no mentions, and was left whole; run `crowdcoref mentions`")
+    return unique_topics(passages)
+
+
+@patient_collector()
+def stitch(tasks: Iterable[Topic], results: Iterable[Topic]) -> WholeTexts:
+    """Join the chains of the unsplit `tasks`' passages, by every linking task's result so far."""
+    topics = unique_topics(tasks)
+    own: dict[str, list[Topic]] = {topic.id: [] for topic in topics}
+    for result in as_records(list(results), "results", Topic, Topic.from_dict):
+        if (origin := origin_topic(result)) not in own:
+            raise CrowdCorefError(
+                f"result {show(result.id)} is of the text {show(origin)}, which is not among the "
+                "tasks; give the tasks as they were before `split`, and only their results"
+            )
+        own[origin].append(result)
+    stitched = [stitch_topic(t, own[t.id]) for t in track(topics, "Stitching", "topics")]
+    missing = [
+        f"{text.chains.id}-passage-{number:03}" if own[text.chains.id] else text.chains.id
+        for text in stitched
+        for number in text.missing
+    ]
+    if missing:
+        warn(
+            f"the result is missing for {show_some(missing)}: its mentions are singletons with "
+            "confidence 0, and its text gets no linking tasks until every passage is done"
+        )
+    if unanswered := [name for text in stitched for name in text.unanswered]:
+        warn(f"the result is missing for {show_some(unanswered)}, which stays open")
+    return WholeTexts(
+        (text.chains for text in stitched), (task for text in stitched for task in text.links)
+    )

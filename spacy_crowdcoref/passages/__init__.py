@@ -1,0 +1,1 @@
+"""Cutting a long topic into passages, and stitching their results together."""

@@ -1,0 +1,126 @@
+"""Which pairs of entities may be one, and what it is worth to ask.
+
+The chances are rough, and only decide what people are asked. Nothing is joined without them.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from heapq import nlargest
+from itertools import combinations, product
+from math import log2, prod
+from typing import NamedTuple
+
+from ..data.readings import Reading
+from .entities import Entities, Entity, meetings, votes
+from .words import similarity
+
+# An entity is paired by its weightiest words, each time with the next and the largest entities
+# that have the word too. So the pairs grow only as the text does.
+_KEY_WORDS, _NEXT, _LARGEST = 4, 4, 2
+# Without a word in common, an entity is paired with the main ones of the passages around it.
+_MAIN, _AROUND = 8, 2
+# The chance that a worker misses a link, however sure the consensus is.
+_MISSED = 0.05
+_NEGLIGIBLE = 0.005
+
+
+class Pair(NamedTuple):
+    """Two entities, by their places, the earlier first."""
+
+    first: int
+    second: int
+    chance: float
+    # The links that asking is expected to gain, a link between large entities counting as several.
+    gain: float
+    # In passages.
+    distance: int
+
+
+def candidate_pairs(
+    entities: Entities, listed: Sequence[Entity], reading: Reading | None
+) -> list[Pair]:
+    read = _read_chances(entities, listed, reading) if reading else {}
+    places = {*_sharing_words(listed), *_prominent(listed), *read}
+    pairs = []
+    for first, second in sorted(places):
+        one, other = listed[first], listed[second]
+        distance = _distance(one, other)
+        chance = max(_chance(one, other, distance), read.get((first, second), 0))
+        if chance > _NEGLIGIBLE and (chance := chance * _overlooked(one, other)) > _NEGLIGIBLE / 5:
+            pairs.append(Pair(first, second, chance, chance * worth(one, other), distance))
+    return pairs
+
+
+def worth(one: Entity, other: Entity) -> float:
+    """MUC and CEAF lose about the same by any missing link, and B³ the harmonic mean of the
+    two sizes."""
+    return 1 + 0.4 * len(one) * len(other) / (len(one) + len(other))
+
+
+def _chance(one: Entity, other: Entity, distance: int) -> float:
+    small, large = sorted((log2(len(one)), log2(len(other))))
+    # What is mentioned once is seldom taken up again far away.
+    reach = 4 * (1 + small) * (1 + large)
+    by_words = 0.7 * similarity(one.profile, other.profile) ** 1.5
+    by_size = 0.002 * (1 + small) * (1 + min(large, 5))
+    return (by_words + by_size) / (1 + distance / reach) ** 0.5
+
+
+def _overlooked(one: Entity, other: Entity) -> float:
+    """The chance that every task which had both missed their link."""
+    missed = prod(_MISSED + (1 - sure) / 2 for _, sure in votes(one, other))
+    return missed * (2 * _MISSED) ** len(meetings(one, other))
+
+
+def _distance(one: Entity, other: Entity) -> int:
+    return max(min(other.passages) - max(one.passages), min(one.passages) - max(other.passages), 0)
+
+
+def _sharing_words(listed: Sequence[Entity]) -> Iterator[tuple[int, int]]:
+    having: dict[str, list[int]] = defaultdict(list)
+    for place, entity in enumerate(listed):
+        count = _KEY_WORDS + int(log2(len(entity)))
+        for word in nlargest(count, entity.profile, key=entity.profile.__getitem__):
+            if entity.profile[word] > 0.1:
+                having[word].append(place)
+    for places in having.values():
+        largest = nlargest(_LARGEST, places, key=lambda place: len(listed[place]))
+        for index, place in enumerate(places):
+            for other in (*places[index + 1 : index + 1 + _NEXT], *largest):
+                if other != place:
+                    yield min(place, other), max(place, other)
+
+
+def _prominent(listed: Sequence[Entity]) -> Iterator[tuple[int, int]]:
+    def main(places: Sequence[int], count: int) -> list[int]:
+        repeated = (place for place in places if len(listed[place]) > 1)
+        return nlargest(count, repeated, key=lambda place: len(listed[place]))
+
+    present: dict[int, list[int]] = defaultdict(list)
+    for place, entity in enumerate(listed):
+        for number in entity.passages:
+            present[number].append(place)
+    mains = {number: main(places, _MAIN) for number, places in present.items()}
+    for number, places in mains.items():
+        for later in range(number, number + _AROUND + 1):
+            for one, other in product(places, mains.get(later, ())):
+                if one != other:
+                    yield min(one, other), max(one, other)
+    yield from combinations(sorted(main(range(len(listed)), 5 * _MAIN)), 2)
+
+
+def _read_chances(
+    entities: Entities, listed: Sequence[Entity], reading: Reading
+) -> dict[tuple[int, int], float]:
+    """The most that the resolver gives any mention of one entity for the other."""
+    place_of = {entity: place for place, entity in enumerate(listed)}
+    places = [place_of[entities.of[m]] if m in entities.of else None for m in reading.mentions]
+    chances: dict[tuple[int, int], float] = {}
+    for own, antecedents in zip(places, reading.antecedents, strict=True):
+        shares: dict[tuple[int, int], float] = defaultdict(float)
+        for earlier, probability in antecedents:
+            if own is not None and (other := places[earlier]) is not None and other != own:
+                shares[min(own, other), max(own, other)] += probability
+        for pair, share in shares.items():
+            chances[pair] = min(max(chances.get(pair, 0), share), 0.9)
+    return chances

@@ -1,0 +1,155 @@
+"""Joining the passages' entities, with each link weighed against all that speaks against it.
+
+This is greedy correlation clustering. Every task in which two entities both appear is a vote on
+them: a linking task for or against, and a passage always against. The entities with the most
+alike words are joined first, so that a wrong link comes up when both of its sides have gathered
+their votes.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import combinations, groupby
+from math import log2
+
+from ..data.fields import Mention
+from .results import Result
+from .words import Profile, Words, similarity
+
+# Workers miss links far more often than they invent them, so "different" is the weaker vote.
+_AGAINST = 0.5
+# The votes that entities with the same words start with.
+_SAME_WORDS = 1.5
+# A merge is large if its smaller side has more mentions than this. It then needs more support
+# for each doubling, up to more than any one answer gives.
+_SMALL, _PER_DOUBLING, _MOST_NEEDED = 3, 0.5, 1.4
+
+
+@dataclass(eq=False)
+class Entity:
+    mentions: list[Mention]
+    profile: Profile
+    # For each passage, by number, how many of its mentions are here.
+    passages: Counter[int]
+    # For each linking task, the clusters that its mentions were put in, with their confidences.
+    answers: dict[str, list[tuple[int, float]]] = field(default_factory=dict)
+    # For each of the passages' chains in it, by first mention: how sure its link to the rest is.
+    sureness: dict[Mention, float] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.mentions)
+
+
+class Entities:
+    """A text's entities, as far as the answers so far have joined them."""
+
+    def __init__(self, passages: Sequence[Result], answers: Sequence[Result], words: Words) -> None:
+        self._words = words
+        self.of: dict[Mention, Entity] = {}
+        self.times_shown = Counter(span for answer in answers for span in answer.offered)
+        for passage in passages:
+            for cluster in passage.clusters:
+                places = Counter({passage.part.number: len(cluster)})
+                entity = Entity(list(cluster), words.profile(cluster), places, {}, {cluster[0]: 0})
+                self.of.update(dict.fromkeys(cluster, entity))
+        # Links that somebody gave, and that are not made.
+        self._held: list[tuple[Mention, Mention]] = []
+        for _, of_round in groupby(answers, key=lambda answer: answer.part.round):
+            for answer in of_round:
+                self._note(answer)
+            self._join_all(careful=True)
+
+    def all(self) -> list[Entity]:
+        """In the order of their first mentions."""
+        return sorted(set(self.of.values()), key=lambda entity: min(entity.mentions))
+
+    def doubts(self) -> Iterator[tuple[Entity, Entity]]:
+        """The pairs whose merge the votes are for, but not enough for its size."""
+        pairs = dict.fromkeys((self.of[one], self.of[other]) for one, other in self._held)
+        return (pair for pair in pairs if pair[0] is not pair[1] and support(*pair) > 0)
+
+    def settle(self) -> None:
+        """When no more can be asked, a doubt goes the way of its votes."""
+        self._join_all(careful=False)
+
+    def _note(self, answer: Result) -> None:
+        # A mention that was rejected, or called non-referring, was seen and joined to nothing.
+        clustered = {span for cluster in answer.clusters for span in cluster}
+        alone = [(span,) for span in answer.offered if span not in clustered]
+        for number, cluster in enumerate([*answer.clusters, *alone]):
+            known = [span for span in cluster if span in self.of]
+            for span in known:
+                confidence = answer.confidence(span) if span in clustered else 1.0
+                self.of[span].answers.setdefault(answer.id, []).append((number, confidence))
+            self._held += combinations(known, 2)
+
+    def _join_all(self, *, careful: bool) -> None:
+        def likeness(link: tuple[Mention, Mention]) -> float:
+            return similarity(self.of[link[0]].profile, self.of[link[1]].profile)
+
+        self._held.sort(key=likeness, reverse=True)
+        # A merge changes the votes on its neighbours, so a refused link gets another turn.
+        while True:
+            refused: set[tuple[Entity, Entity]] = set()
+            held = []
+            for link in self._held:
+                one, other = self.of[link[0]], self.of[link[1]]
+                if one is other:
+                    continue
+                needed = _needed(min(len(one), len(other))) if careful else 0
+                if (one, other) not in refused and support(one, other) > needed:
+                    self._join(one, other)
+                else:
+                    refused.add((one, other))
+                    held.append(link)
+            is_done, self._held = len(held) == len(self._held), held
+            if is_done:
+                return
+
+    def _join(self, one: Entity, other: Entity) -> None:
+        small, large = sorted((one, other), key=len)
+        later = max(one, other, key=lambda entity: min(entity.sureness))
+        later.sureness[min(later.sureness)] = _sureness(one, other)
+        # The profile follows the entity's growth in steps, which keeps the time linear.
+        size = len(large)
+        large.mentions += small.mentions
+        if int(4 * log2(len(large))) > int(4 * log2(size)):
+            large.profile = self._words.profile(large.mentions)
+        large.passages.update(small.passages)
+        large.sureness |= small.sureness
+        for task, clusters in small.answers.items():
+            large.answers.setdefault(task, []).extend(clusters)
+        self.of.update(dict.fromkeys(small.mentions, large))
+
+
+def support(one: Entity, other: Entity) -> float:
+    """The votes for their being one entity, less those against."""
+    agreed = sum(sure * (same - _AGAINST * (1 - same)) for same, sure in votes(one, other))
+    # It is easy to overlook one mention in a passage, and hard to overlook many.
+    apart = sum(_AGAINST * min(log2(1 + size) / 2, 2) for size in meetings(one, other))
+    return agreed - apart + _SAME_WORDS * similarity(one.profile, other.profile) ** 2
+
+
+def votes(one: Entity, other: Entity) -> Iterator[tuple[float, float]]:
+    """For each linking task that showed both: the share of their pairs of mentions that it put
+    together, and its confidence."""
+    for task in sorted(one.answers.keys() & other.answers.keys()):
+        ours, theirs = one.answers[task], other.answers[task]
+        clusters = Counter(number for number, _ in ours)
+        same = sum(clusters[number] for number, _ in theirs) / (len(ours) * len(theirs))
+        yield same, min(sum(sure for _, sure in side) / len(side) for side in (ours, theirs))
+
+
+def meetings(one: Entity, other: Entity) -> list[int]:
+    """For each passage that has both, the mentions of the rarer."""
+    shared = sorted(one.passages.keys() & other.passages.keys())
+    return [min(one.passages[number], other.passages[number]) for number in shared]
+
+
+def _needed(size: int) -> float:
+    return min(_PER_DOUBLING * log2(max(size / _SMALL, 1)), _MOST_NEEDED)
+
+
+def _sureness(one: Entity, other: Entity) -> float:
+    """The confidence of the surest answer that joined them."""
+    return max((sure for same, sure in votes(one, other) if same), default=0.0)

@@ -1,0 +1,124 @@
+"""A linking task: entities, each as its most telling mention in an excerpt of the text."""
+
+import hashlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from heapq import nlargest
+from typing import NamedTuple
+
+from ..data.fields import Mention
+from ..data.records import Document, Topic, unchecked_replace
+from .entities import Entity
+from .origins import KIND, LINKING
+from .results import Result
+from .text import Draft, Text
+from .words import Words
+
+# An excerpt is the mention's sentence, with this many tokens on each side of the mention.
+_FEWEST_AROUND, _MOST_AROUND = 6, 16
+_OTHER_NAMES, _LONGEST_NAME = 2, 6
+# An entity that comes up again is shown by another mention, if that is this good beside the last.
+_SHOWN_BEFORE = 0.6
+
+
+class Representative(NamedTuple):
+    mention: Mention
+    other_names: list[Mention]
+
+
+@dataclass(frozen=True)
+class Linker:
+    text: Text
+    words: Words
+    passage_of: Mapping[Mention, Result]
+
+    def representative(self, entity: Entity, times_shown: Mapping[Mention, int]) -> Representative:
+        profile = self.words.profile(entity.mentions)
+        telling = {
+            mention: self.words.telling(mention, profile) for mention in sorted(entity.mentions)
+        }
+        # In two steps, so that a slight change in a confidence changes no task.
+        sure = {m: 1 if self.passage_of[m].confidence(m) >= 0.5 else 0.3 for m in telling}
+        best = max(
+            telling, key=lambda m: telling[m] * sure[m] * _SHOWN_BEFORE ** times_shown.get(m, 0)
+        )
+        names: list[Mention] = []
+        known = self._words_in(best)
+        for mention in nlargest(50, telling, key=telling.__getitem__):
+            is_name = telling[mention] > telling[best] / 4 and sure[mention] == 1
+            is_short = mention[1] - mention[0] <= _LONGEST_NAME
+            if is_name and is_short and not self._words_in(mention) <= known:
+                names.append(mention)
+                known |= self._words_in(mention)
+        return Representative(best, names[:_OTHER_NAMES])
+
+    def _words_in(self, mention: Mention) -> set[str]:
+        return {token.casefold() for token in self.text.tokens[slice(*mention)] if token.isalnum()}
+
+    def task(
+        self, entities: Iterable[Representative], *, round: int, number: int, count: int, size: int
+    ) -> Topic:
+        ordered = sorted(entities)
+        draft, headings = Draft(self.text), set()
+        for (start, end), shown in self._excerpts(ordered):
+            if (heading := self._heading(shown[0].mention)) not in headings:
+                headings.add(heading)
+                draft.start_document(Document(heading, 0))
+            draft.copy(start, end, [entity.mention for entity in shown])
+            if end < self.text.sentence_around(end - 1)[1]:
+                draft.remark(["…"])
+            for entity in shown:
+                if entity.other_names:
+                    draft.remark(self._note(entity))
+            if self.text.topic.spaces is not None:
+                draft.remark(["\n\n"])
+        spans = repr([entity.mention for entity in ordered])
+        digest = hashlib.sha256(spans.encode()).hexdigest()[:8]
+        name = f"{self.text.topic.id}-linking-{round}-{digest}"
+        task = draft.finish(name, round=round, number=number, count=count, size=size)
+        return unchecked_replace(task, extra={**(task.extra or {}), KIND: LINKING})
+
+    def _excerpts(
+        self, entities: Sequence[Representative]
+    ) -> list[tuple[Mention, list[Representative]]]:
+        """Excerpts that overlap become one, so that nobody reads a sentence twice."""
+        excerpts: list[tuple[Mention, list[Representative]]] = []
+        for entity in entities:
+            start, end = self._around(entity.mention)
+            shown = [entity]
+            if excerpts and start < excerpts[-1][0][1]:
+                (first, last), earlier = excerpts[-1]
+                if self._heading(earlier[0].mention) == self._heading(entity.mention):
+                    start, end, shown = min(first, start), max(last, end), [*earlier, entity]
+                    excerpts.pop()
+            excerpts.append(((start, end), shown))
+        return excerpts
+
+    def _around(self, mention: Mention) -> Mention:
+        text, (first, last) = self.text, mention
+        start = max(
+            text.sentence_around(max(first - _FEWEST_AROUND, 0))[0],
+            first - _MOST_AROUND,
+            text.document_around(first)[0],
+        )
+        end = min(
+            text.sentence_around(last - 1 + _FEWEST_AROUND)[1],
+            last + _MOST_AROUND,
+            text.document_around(last - 1)[1],
+        )
+        while start < first and text.tokens[start].isspace():
+            start += 1
+        while end > last and text.tokens[end - 1].isspace():
+            end -= 1
+        return start, end
+
+    def _heading(self, mention: Mention) -> str:
+        passage = f"Passage {self.passage_of[mention].part.number}"
+        document = self.text.document_at(mention[0])
+        return passage if document is None else f"{passage}: {document.id}"
+
+    def _note(self, entity: Representative) -> list[str]:
+        """As in "[the mayor = Ann Lee]"."""
+        spans = (entity.mention, *entity.other_names)
+        names = [" ".join(self.text.tokens[slice(*span)][:_LONGEST_NAME]) for span in spans]
+        return f"[{' = '.join(names)}]".split()

@@ -1,0 +1,156 @@
+"""From the results so far to a text's chains and its open linking tasks.
+
+Nothing is kept between calls. An answer is about spans of the whole text, so it goes on counting
+whatever becomes of the passages' entities.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from ..data.fields import DN, DO, Mention
+from ..data.readings import reading_of
+from ..data.records import Topic, unchecked_link, unchecked_replace
+from .candidates import Pair, candidate_pairs
+from .entities import Entities, Entity
+from .linking import Linker
+from .results import Result, sort_results
+from .rounds import plan_round
+from .sizes import limit_for
+from .text import Text
+from .words import Words
+
+# However small the passages, a linking task needs room for the entities of several.
+_LEAST_LIMIT = 40
+_CONFIDENCE_DECIMALS = 4
+
+
+@dataclass(frozen=True)
+class Stitched:
+    chains: Topic
+    # The open linking tasks. There are none while a passage has no result.
+    links: list[Topic]
+    # The numbers of the passages without a result. A text with no result at all has just 1.
+    missing: list[int]
+    # The ids of tasks of the latest round that are still open, though others of it are answered.
+    unanswered: list[str]
+
+
+def stitch_topic(topic: Topic, results: Iterable[Topic]) -> Stitched:
+    """`results` are those of the topic's passages and linking tasks, in any order."""
+    text = Text(topic)
+    passages, answers = sort_results(text, results)
+    count = passages[0].part.count if passages else 1
+    missing = sorted(set(range(1, count + 1)) - {passage.part.number for passage in passages})
+    passage_of = {mention: passage for passage in passages for mention in passage.links}
+    linker = Linker(text, Words(text, passages), passage_of)
+    state = _State(linker, passages, answers)
+    links: list[Topic] = []
+    unanswered: list[Topic] = []
+    if count > 1 and not missing:
+        unanswered = _rest_of_round(state)
+        links = unanswered or state.next_round()
+        if not links:
+            state.entities.settle()
+    chains = _chains(state, is_complete=not missing)
+    return Stitched(chains, links, missing, [task.id for task in unanswered])
+
+
+@dataclass
+class _State:
+    linker: Linker
+    passages: Sequence[Result]
+    answers: Sequence[Result]
+
+    @cached_property
+    def entities(self) -> Entities:
+        return Entities(self.passages, self.answers, self.linker.words)
+
+    @cached_property
+    def candidates(self) -> tuple[list[Entity], list[Pair]]:
+        listed = self.entities.all()
+        if len(self.passages) < 2:
+            return listed, []
+        return listed, candidate_pairs(self.entities, listed, reading_of(self.linker.text.topic))
+
+    def next_round(self) -> list[Topic]:
+        round = self.answers[-1].part.round + 1 if self.answers else 1
+        size = self.passages[0].part.size
+        listed, pairs = self.candidates
+        groups = plan_round(
+            listed,
+            pairs,
+            self.entities.doubts(),
+            round=round,
+            mentions=len(self.linker.text.mentions),
+            spent=sum(len(answer.offered) for answer in self.answers),
+            limit=max(limit_for(size), _LEAST_LIMIT),
+        )
+        shown = self.entities.times_shown
+        return [
+            self.linker.task(
+                (self.linker.representative(listed[place], shown) for place in group),
+                round=round,
+                number=number,
+                count=len(groups),
+                size=size,
+            )
+            for number, group in enumerate(groups, 1)
+        ]
+
+
+def _rest_of_round(state: _State) -> list[Topic]:
+    """The tasks that the latest round still lacks, planned again from what was known before it."""
+    if not state.answers:
+        return []
+    latest = state.answers[-1].part
+    earlier = [answer for answer in state.answers if answer.part.round < latest.round]
+    answered = {answer.id for answer in state.answers[len(earlier) :]}
+    if len(answered) >= latest.count:
+        return []
+    planned = _State(state.linker, state.passages, earlier).next_round()
+    numbers = {answer.part.number for answer in state.answers[len(earlier) :]}
+    return [task for number, task in enumerate(planned, 1) if number not in numbers]
+
+
+def _chains(state: _State, *, is_complete: bool) -> Topic:
+    text = state.linker.text
+    links = {span: link for passage in state.passages for span, link in passage.links.items()}
+    judged = {span for passage in state.passages for span in passage.offered}
+    unjudged = [] if is_complete else [span for span in text.mentions if span not in judged]
+    links |= {span: unchecked_link(span, DN, (), 0.0) for span in unjudged}
+
+    def doubt(mention: Mention, sureness: float) -> float:
+        own = state.linker.passage_of[mention].confidence(mention)
+        return round(min(own, sureness), _CONFIDENCE_DECIMALS)
+
+    # An entity is only surely new if nothing that it may be is left unasked.
+    listed, pairs = state.candidates
+    open_chance: dict[Mention, float] = {}
+    for pair in pairs:
+        first = min(listed[pair.second].sureness)
+        open_chance[first] = max(open_chance.get(first, 0), pair.chance)
+    for pair_in_doubt in state.entities.doubts():
+        open_chance[max(min(entity.sureness) for entity in pair_in_doubt)] = 0.5
+    clusters = [(span,) for span in unjudged]
+    for entity in state.entities.all():
+        cluster = tuple(sorted(entity.mentions))
+        clusters.append(cluster)
+        if (link := links[cluster[0]]).mention in open_chance:
+            confidence = doubt(link.mention, 1 - open_chance[link.mention])
+            links[link.mention] = unchecked_link(
+                link.mention, link.label, link.antecedents, confidence
+            )
+        for previous, mention in pairwise(cluster):
+            if mention in entity.sureness:
+                confidence = doubt(mention, entity.sureness[mention])
+                links[mention] = unchecked_link(mention, DO, (previous,), confidence)
+    mentions = tuple(sorted(links))
+    return unchecked_replace(
+        text.topic,
+        mentions=mentions,
+        annotations=(),
+        clusters=tuple(sorted(clusters)),
+        links=tuple(links[mention] for mention in mentions),
+    )
