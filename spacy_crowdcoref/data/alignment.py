@@ -1,12 +1,15 @@
 """Which mentions exist, and where, when annotators fix, add and reject spans."""
 
 from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
 
+from ..errors import at, show
 from .fields import Mention
-from .records import Annotation, Topic, each_named, named
+from .records import Annotation, Topic, each_named, labelled, named
+from .reviews import answers_questions, fixes_of, is_kept, saw_whole_consensus
 from .views import clusters_of
 
 # Without evidence from the chains, two spans are one mention if half their tokens are shared.
@@ -14,12 +17,18 @@ _LEAST_OVERLAP = 0.5
 # How many mentions on each side show whether an annotator has read a stretch of text.
 _NEIGHBOURS = 4
 
+# One annotator's: from an offered span to the span that took its place.
+_Fixes = dict[Mention, Mention]
+
 
 @dataclass(frozen=True)
 class Alignment:
     mentions: list[Mention]
     # For each mention, the share of those who judged it who accept it.
     support: list[float]
+    # What each mention's confidence is multiplied by: its support or, for a link that a reviewer
+    # merely left standing, the confidence that it had.
+    certainty: list[float]
     # The mention that each annotated span stands for. Spans that were voted out are absent.
     index: dict[Mention, int]
 
@@ -40,33 +49,82 @@ def align(topic: Topic, trusted: Collection[str] = ()) -> Alignment:
     """The consensus mentions. They come from the offered ones and the annotations, never gold."""
     mentions = list(topic.mentions or ())
     offered = set(mentions)
-    if all(offered.issuperset(each_named(a)) and not a.rejected for a in topic.annotations):
-        return Alignment(mentions, [1.0] * len(mentions), {m: i for i, m in enumerate(mentions)})
+    if all(
+        offered.issuperset(each_named(a)) and not a.rejected and not saw_whole_consensus(a)
+        for a in topic.annotations
+    ):
+        full = [1.0] * len(mentions)
+        return Alignment(mentions, full, full, {m: i for i, m in enumerate(mentions)})
 
     users: dict[Mention, set[int]] = {span: set() for span in mentions}
     for annotator, annotation in enumerate(topic.annotations):
         for span in named(annotation):
             users.setdefault(span, set()).add(annotator)
     experts = {i for i, a in enumerate(topic.annotations) if a.annotator in trusted}
-    candidates = _match(users, offered, topic.annotations)
+    with at(f"topic {show(topic.id)}"):
+        fixes = [_fixes(annotation, offered) for annotation in topic.annotations]
+    candidates = _match(users, offered, topic.annotations, fixes)
     placed = sorted(((_boundary(c, experts), c) for c in candidates), key=lambda pair: pair[0])
-    objectors = _objectors(topic, placed, experts)
+    objectors = _objectors(topic, placed, experts, fixes)
     kept = [
         (span, candidate, support)
         for (span, candidate), against in zip(placed, objectors, strict=True)
         if (support := _support(candidate.annotators, against, experts)) >= 0.5
     ]
+    earlier_confidence = {
+        link.mention: link.confidence
+        for expert in experts
+        for link in topic.annotations[expert].links or ()
+        if is_kept(link) and link.confidence is not None
+    }
     return Alignment(
         [span for span, _, _ in kept],
         [support for _, _, support in kept],
+        [earlier_confidence.get(span, support) for span, _, support in kept],
         {span: i for i, (_, candidate, _) in enumerate(kept) for span in candidate.users},
     )
 
 
+def _fixes(annotation: Annotation, offered: set[Mention]) -> _Fixes:
+    """The fixes that an annotation records, and those that show in it without a record.
+
+    One who has decided every offered span but some that their own spans overlap has fixed those.
+    """
+    spans = set(labelled(annotation))
+    own, undecided = spans - offered, offered.difference(spans, annotation.rejected)
+    if not own or not undecided:
+        return {}
+    fixes = {
+        old: new for old, new in fixes_of(annotation).items() if old in undecided and new in own
+    }
+    undecided -= fixes.keys()
+    if annotation.clusters is None:
+        return fixes
+    pairs = [
+        (first, second) if first in undecided else (second, first)
+        for first, second in _overlapping(sorted(undecided | own))
+        if (first in undecided) != (second in undecided)
+    ]
+    if {old for old, _ in pairs} == undecided:
+        free = own.difference(fixes.values())
+        for old, new in sorted(pairs, key=lambda pair: (-_dice(*pair), pair)):
+            if old not in fixes and new in free:
+                fixes[old] = new
+                free.remove(new)
+        # A span that found no partner was swallowed by another's fix.
+        fixes = dict(pairs) | fixes
+    return fixes
+
+
 def _match(
-    users: dict[Mention, set[int]], offered: set[Mention], annotations: Sequence[Annotation]
+    users: dict[Mention, set[int]],
+    offered: set[Mention],
+    annotations: Sequence[Annotation],
+    fixes: Sequence[_Fixes],
 ) -> list[_Candidate]:
-    """Fuse overlapping spans, the most alike first, and never two that one annotator told apart."""
+    """Fuse each fix with the span that it replaced, and then other overlapping spans, the most
+    alike first. Never fuse two that one annotator told apart."""
+    fixers = Counter(frozenset(pair) for own in fixes for pair in own.items())
     chains = [_Chains(annotation) for annotation in annotations]
     ranked = []
     for first, second in _overlapping(sorted(users)):
@@ -78,11 +136,12 @@ def _match(
             for one, other in product(users[first], users[second])
         )
         overlap = _dice(first, second)
-        if agreement > 0 or (agreement == 0 and overlap >= _LEAST_OVERLAP):
-            ranked.append((agreement == 0, -overlap, first, second))
+        fixed = fixers[frozenset((first, second))]
+        if fixed or agreement > 0 or (agreement == 0 and overlap >= _LEAST_OVERLAP):
+            ranked.append((-fixed, agreement == 0, -overlap, first, second))
 
     owner = {s: _Candidate({s: who}, s if s in offered else None) for s, who in users.items()}
-    for _, _, first, second in sorted(ranked):
+    for *_, first, second in sorted(ranked):
         one, other = owner[first], owner[second]
         if one is not other and _compatible(one, other):
             one.users.update(other.users)
@@ -132,32 +191,41 @@ def _compatible(one: _Candidate, other: _Candidate) -> bool:
 def _boundary(candidate: _Candidate, experts: set[int]) -> Mention:
     """The trusted span, else the most used, the offered, the most central, the first."""
 
-    def merit(span: Mention) -> tuple[int, int, bool, float]:
+    def preference(span: Mention) -> tuple[int, int, bool, float]:
         who = candidate.users[span]
         centrality = sum(_dice(span, s) * len(u) for s, u in sorted(candidate.users.items()))
         return len(who & experts), len(who), span == candidate.offered, round(centrality, 9)
 
-    return max(sorted(candidate.users), key=merit)
+    return max(sorted(candidate.users), key=preference)
 
 
 def _objectors(
-    topic: Topic, placed: Sequence[tuple[Mention, _Candidate]], experts: set[int]
+    topic: Topic,
+    placed: Sequence[tuple[Mention, _Candidate]],
+    experts: set[int],
+    fixes: Sequence[_Fixes],
 ) -> Iterator[set[int]]:
-    """For each candidate, who rejected it, or read the text around it and did not add it."""
+    """For each candidate, who rejected or replaced it, or read around it and did not add it."""
     rejecters: dict[Mention, set[int]] = {}
     for annotator, annotation in enumerate(topic.annotations):
-        for span in annotation.rejected:
+        for span in (*annotation.rejected, *fixes[annotator]):
             rejecters.setdefault(span, set()).add(annotator)
     accepters = [candidate.annotators for _, candidate in placed]
     rejected = [set().union(*(rejecters.get(s, ()) for s in c.users)) for _, c in placed]
     # Silence says nothing where links were given one mention at a time: without a list of
-    # mentions, or as a trusted annotator's corrections.
+    # mentions, as a trusted annotator's corrections, or as answers to questions.
     readers = {
         annotator
         for annotator, annotation in enumerate(topic.annotations)
         if annotation.clusters is not None
-        or (topic.mentions is not None and annotator not in experts)
+        or (
+            topic.mentions is not None
+            and annotator not in experts
+            and not answers_questions(annotation)
+        )
     }
+    # What was not on a reviewer's screen stays out, whatever the reviewer's spans now match.
+    reviewers = {expert for expert in experts if saw_whole_consensus(topic.annotations[expert])}
     starts = [document.start for document in topic.documents]
     document = [bisect_right(starts, span[0]) for span, _ in placed]
     # What one annotator alone added says nothing about what the others have read.
@@ -167,7 +235,7 @@ def _objectors(
         if candidate.offered or len(accepters[place]) > 1
     ]
     for place, (_, candidate) in enumerate(placed):
-        against = set(rejected[place])
+        against = rejected[place] | (set() if accepters[place] & experts else reviewers)
         if not candidate.offered:
             before, after = bisect_left(landmarks, place), bisect_right(landmarks, place)
             near = landmarks[max(before - _NEIGHBOURS, 0) : before]
