@@ -3,12 +3,13 @@
 Users can edit that field, so whatever is read from it is checked first.
 """
 
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from ..errors import CrowdCorefError, at
 from .fields import Cluster, Mention, as_list, as_mention
-from .records import Topic
+from .records import Topic, unchecked_replace
 
 SOURCE = "crowdcoref_source"
 
@@ -27,6 +28,60 @@ def source_lines(topic: Topic, format: str) -> list[str] | None:
     if source.get("format") != format or not isinstance(lines, list):
         return None
     return lines if all(isinstance(line, str) for line in lines) else None
+
+
+class Word(NamedTuple):
+    """A token's analysis, as CoNLL-U has it. What is unknown is the empty string."""
+
+    lemma: str
+    upos: str
+    xpos: str
+    feats: str
+    # The token that it depends on, counted across the topic, or -1 for a root.
+    head: int
+    deprel: str
+
+
+def with_parse(
+    topic: Topic, words: Sequence[Word], types: Mapping[Mention, str] | None = None
+) -> Topic:
+    """The topic with a word for each token and its mentions' entity types, to go into CoNLL-U."""
+    source = dict(source_of(topic))
+    if source.get("format") == "conllu":
+        return topic
+    source["words"] = [[w.lemma, w.upos, w.xpos, w.feats, w.deprel] for w in words]
+    if any(word.deprel for word in words):
+        source["parents"] = [word.head for word in words]
+    if types:
+        source["types"] = [[*mention, name] for mention, name in sorted(types.items())]
+    return unchecked_replace(topic, extra={**(topic.extra or {}), SOURCE: source})
+
+
+def parse_of(topic: Topic) -> list[Word] | None:
+    """What `with_parse` was given, unless the number of tokens has changed since."""
+    source = source_of(topic)
+    with _checked():
+        rows = source.get("words", ())
+        heads = source.get("parents") or [-1] * len(rows)
+        if not rows or not len(rows) == len(heads) == len(topic.tokens):
+            return None
+        return [
+            Word(str(lemma), str(upos), str(xpos), str(feats), int(head), str(deprel))
+            for (lemma, upos, xpos, feats, deprel), head in zip(rows, heads, strict=True)
+        ]
+
+
+def types_of(topic: Topic) -> dict[Mention, str]:
+    with _checked():
+        return {(start, end): str(name) for start, end, name in source_of(topic).get("types", ())}
+
+
+@contextmanager
+def _checked() -> Iterator[None]:
+    try:
+        yield
+    except (TypeError, ValueError):
+        raise CrowdCorefError(f"{SOURCE} is damaged; convert the file again") from None
 
 
 def without_repeats(listed: Iterable[Iterable[Mention]]) -> tuple[Cluster, ...]:
@@ -55,11 +110,9 @@ class Heads:
 
     def __init__(self, topic: Topic) -> None:
         source = source_of(topic)
-        try:
+        with _checked():
             self._given = {(start, end): int(head) for start, end, head in source.get("heads", ())}
             self._parents = [int(parent) for parent in source.get("parents", ())]
-        except (TypeError, ValueError):
-            raise CrowdCorefError(f"{SOURCE} is damaged; convert the file again") from None
 
     def get(self, mention: Mention) -> int | None:
         start, end = mention

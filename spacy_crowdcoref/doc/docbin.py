@@ -9,6 +9,7 @@ from ..data.limits import FILE_SIZE, check_size
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at
 from ..formats.common.files import open_bytes
+from ..formats.common.format import Format, Input
 from ..formats.common.losses import Losses
 
 if TYPE_CHECKING:
@@ -18,9 +19,9 @@ ZLIB_HEADERS = (b"\x78\x01", b"\x78\x9c", b"\x78\xda")
 _CHUNK = 2**14
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     """A Doc's number stands for its line."""
-    return ((number, topic) for number, topic, _ in read_with_docs(path))
+    return ((number, topic) for number, topic, _ in read_with_docs(file.path))
 
 
 def read_with_docs(path: Path) -> Iterator[tuple[int, Topic, "Doc"]]:
@@ -60,3 +61,12 @@ def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
     vocab = Vocab()
     docs = DocBin(docs=(topic_to_doc(topic, vocab) for topic in topics), store_user_data=True)
     path.write_bytes(docs.to_bytes())
+
+
+FORMAT = Format(
+    name="spacy",
+    recognise=lambda file: file.head.startswith(ZLIB_HEADERS),
+    read=read,
+    write=write,
+    extensions=(".spacy",),
+)

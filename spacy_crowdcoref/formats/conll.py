@@ -13,6 +13,7 @@ from ..data.source import SOURCE, source_lines
 from ..errors import CrowdCorefError, at, show
 from .common.brackets import BracketReader, brackets_by_token, cell, nesting_only
 from .common.files import numbered_lines, write_lines
+from .common.format import Format, Input
 from .common.losses import STALE_COLUMNS, Losses, chains_to_write, distinct_clusters
 
 _BEGIN = re.compile(r"#\s*begin document\s*(.*)")
@@ -44,20 +45,20 @@ class _Block:
         return distinct_clusters(listed, losses)
 
 
-def recognise(start: str) -> bool:
-    return re.search(r"^[ \t]*#\s*begin document", start, re.MULTILINE) is not None
+def recognise(file: Input) -> bool:
+    return re.search(r"^[ \t]*#\s*begin document", file.start, re.MULTILINE) is not None
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     # One block ahead, since comments after the last are still added to it.
-    for block, _ in pairwise(chain(_blocks(numbered_lines(path)), [None])):
+    for block, _ in pairwise(chain(_blocks(numbered_lines(file.path)), [None])):
         assert block is not None
-        clusters = block.clusters(losses)
+        clusters = block.clusters(file.losses)
         names = [name for name, _ in block.documents]
         several = len(names) > 1 and all(names) and not first_repeat(names)
         with at(f"line {block.line}"):
             topic = Topic(
-                block.id or path.stem,
+                block.id or file.path.stem,
                 tuple(block.tokens),
                 sentence_starts=tuple(block.sentence_starts),
                 documents=tuple(Document(*document) for document in block.documents if several),
@@ -217,3 +218,13 @@ def _plain_lines(topic: Topic, losses: Losses) -> Iterator[str]:
         columns = [document.replace(" ", "_"), str(part), str(token - first), cell(word, losses)]
         yield "\t".join([*columns, *_UNKNOWN_COLUMNS, "-"])
     yield from ("", "#end document")
+
+
+FORMAT = Format(
+    name="conll",
+    recognise=recognise,
+    read=read,
+    write=write,
+    extensions=(".conll",),
+    writes_in_one_pass=True,
+)

@@ -9,6 +9,7 @@ from ..data.fields import Mention, as_id, as_int, as_list, as_mention, as_object
 from ..data.records import Document, Topic
 from ..data.source import SOURCE, source_of, without_repeats
 from .common.files import id_from_name, write_lines
+from .common.format import Format, Input
 from .common.jsonfile import dumps, parsed
 from .common.losses import REPEATED_SPANS, Losses, chains_to_write
 
@@ -20,8 +21,10 @@ def claims(record: Mapping[str, Any]) -> bool:
     return isinstance(tokens[0], dict) if tokens else "mode" in record
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
-    return parsed(path, lambda record, n: to_topic(record, id_from_name(path, n), losses))
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
+    return parsed(
+        file.path, lambda record, n: to_topic(record, id_from_name(file.path, n), file.losses)
+    )
 
 
 def to_topic(config: Mapping[str, Any], default_id: str, losses: Losses) -> Topic:
@@ -108,3 +111,6 @@ def _tokens(topic: Topic) -> list[dict[str, Any]]:
             token["noWhite"] = not topic.spaces[place]
         tokens.append(token)
     return tokens
+
+
+FORMAT = Format(name="corefi", recognise=lambda file: claims(file.record), read=read, write=write)

@@ -10,6 +10,7 @@ from ..data.records import Topic
 from ..data.source import SOURCE
 from ..errors import CrowdCorefError, show
 from .common.files import id_from_name
+from .common.format import Format, Input
 from .common.jsonfile import parsed, write_records
 from .common.losses import Losses, chains_to_write, distinct_clusters
 from .common.text import TokenisedText
@@ -21,26 +22,23 @@ def claims(record: Mapping[str, Any]) -> bool:
     if "tokens" not in record:
         has_clusters = "clusters" in record or "predicted_clusters" in record
         return "sentences" in record or ("text" in record and has_clusters)
-    if "id" not in record and "doc_key" not in record and "clusters" in record:
-        raise CrowdCorefError(
-            "a record with 'tokens' and 'clusters' but no 'id' may be ours, whose spans exclude "
-            "their end, or fastcoref's, whose spans include it; add 'id', or use --from jsonlines"
-        )
     return "id" not in record and "doc_key" in record
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     def parse(record: Mapping[str, Any], place: int) -> Topic:
         # A system's output has its input's gold beside it, which must not count as its answer.
         predicted = "predicted_clusters" in record
-        losses["sets of gold beside 'predicted_clusters'"] += predicted and "clusters" in record
+        file.losses["sets of gold beside 'predicted_clusters'"] += (
+            predicted and "clusters" in record
+        )
         given = record.get("predicted_clusters" if predicted else "clusters")
         listed = [as_list(cluster, "a cluster") for cluster in as_list(given or (), "'clusters'")]
         fields, spans = _text_and_spans(record, listed)
-        clusters = distinct_clusters(spans, losses)
+        clusters = distinct_clusters(spans, file.losses)
         extra = {key: value for key, value in record.items() if key not in _OWN_FIELDS}
         return Topic(
-            record.get("doc_key", record.get("id", id_from_name(path, place))),
+            record.get("doc_key", record.get("id", id_from_name(file.path, place))),
             **fields,
             clusters=None if given is None else clusters,
             meta=extra.pop("meta", None),
@@ -48,7 +46,7 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
             or None,
         )
 
-    return parsed(path, parse)
+    return parsed(file.path, parse)
 
 
 def _text_and_spans(
@@ -90,3 +88,13 @@ def _record(topic: Topic, losses: Losses) -> dict[str, Any]:
         **({"meta": dict(topic.meta)} if topic.meta else {}),
         **extra,
     }
+
+
+FORMAT = Format(
+    name="jsonlines",
+    recognise=lambda file: claims(file.record),
+    read=read,
+    write=write,
+    extensions=(".jsonlines",),
+    writes_in_one_pass=True,
+)

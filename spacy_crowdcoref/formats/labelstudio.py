@@ -1,13 +1,13 @@
 """Label Studio's JSON export of text regions and the relations between them."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from ..data.fields import Mention, as_id, as_list, as_mention, as_object
 from ..data.records import Annotation, Topic
 from ..errors import CrowdCorefError, at, show
 from .common.exports import Relation, coreference_labels, relations_to_clusters
+from .common.format import Format, Input
 from .common.jsonfile import objects, parsed
 from .common.losses import REPEATED_ANSWERS, Losses
 from .common.text import TokenisedText
@@ -17,7 +17,7 @@ def claims(record: Mapping[str, Any]) -> bool:
     return "tokens" not in record and isinstance(record.get("data"), dict)
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     def labels(task: Mapping[str, Any], _: int) -> list[str]:
         results = [
             item for done in objects(task, "annotations") for item in objects(done, "result")
@@ -26,10 +26,10 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
 
     def parse(task: Mapping[str, Any], _: int) -> Topic:
         with at(f"task {show(task.get('id'))}"):
-            return _topic(task, wanted, losses)
+            return _topic(task, wanted, file.losses)
 
-    wanted = coreference_labels(label for _, found in parsed(path, labels) for label in found)
-    return parsed(path, parse)
+    wanted = coreference_labels(label for _, found in parsed(file.path, labels) for label in found)
+    return parsed(file.path, parse)
 
 
 def _is_relation(item: Mapping[str, Any]) -> bool:
@@ -107,3 +107,6 @@ def _located(span: Mention, quoted: Any, text: str) -> Mention:
             f"region {show(quoted)} is not at characters {show(span)}; the text has changed"
         )
     return start, end
+
+
+FORMAT = Format(name="labelstudio", recognise=lambda file: claims(file.record), read=read)

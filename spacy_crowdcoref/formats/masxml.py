@@ -16,6 +16,7 @@ from ..data.records import Annotation, Link, Topic
 from ..data.views import links_to_clusters
 from ..errors import CrowdCorefError, at, show
 from .common.files import open_bytes
+from .common.format import Format, Input
 from .common.losses import Losses
 
 # Each author's answers, by mention.
@@ -31,12 +32,12 @@ class _Content:
     judgments: list[Element] = field(default_factory=list)
 
 
-def recognise(start: str) -> bool:
-    return start.startswith("<")
+def recognise(file: Input) -> bool:
+    return file.start.startswith("<")
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
-    content = _parse(path)
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
+    content = _parse(file.path)
     players: Answers = defaultdict(dict)
     experts: Answers = defaultdict(dict)
     hidden = set()
@@ -49,7 +50,7 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
             # In time order, so that a player's latest answer stands.
             for anchor in sorted(judgment.iter("anchor"), key=lambda a: a.get("timestamp", "")):
                 answers = _answers_for(anchor, players, experts)
-                if answers is not None and (link := _link(anchor, mention, content, losses)):
+                if answers is not None and (link := _link(anchor, mention, content, file.losses)):
                     answers[_author(anchor)][mention] = link
 
     gold = _gold(experts)
@@ -58,7 +59,7 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
     for links in players.values():
         mentions.update(antecedent for link in links.values() for antecedent in link.antecedents)
     topic = Topic(
-        re.sub(r"(-game)?\.xml(\.gz)?$", "", path.name, flags=re.IGNORECASE),
+        re.sub(r"(-game)?\.xml(\.gz)?$", "", file.path.name, flags=re.IGNORECASE),
         tuple(content.tokens),
         sentence_starts=tuple(sorted(content.sentence_starts)),
         mentions=tuple(mentions),
@@ -189,3 +190,6 @@ def _gold_clusters(gold: list[Link]) -> tuple[Cluster, ...]:
     judged = {link.mention for link in gold}
     clusters = (tuple(m for m in cluster if m in judged) for cluster in links_to_clusters(gold))
     return tuple(sorted(filter(None, clusters)))
+
+
+FORMAT = Format(name="masxml", recognise=recognise, read=read, holds_gold=True)

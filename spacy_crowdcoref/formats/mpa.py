@@ -10,9 +10,10 @@ from ..data.records import Link, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains, links_of
 from ..errors import CrowdCorefError, show
-from .common import sheets
+from .common import tables
+from .common.format import Format, Input
 from .common.losses import REPEATED_ANSWERS, Losses, count_details
-from .common.votesheet import Vote, to_topic
+from .common.votes import Vote, to_topic
 
 _HEADER = ["mention_id", "annotator_id", "gold", "annotation"]
 _LABEL = re.compile(r"(\w+)\s*(?:\((.*)\))?")
@@ -22,24 +23,24 @@ def _is_header(header: Sequence[str]) -> bool:
     return set(_HEADER) <= set(header)
 
 
-def recognise(start: str) -> bool:
-    return sheets.find_header(start.splitlines(), _is_header) is not None
+def recognise(file: Input) -> bool:
+    return tables.find_header(file.start.splitlines(), _is_header) is not None
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     """The whole file is one topic, whose tokens are the mentions' ids."""
     votes: dict[tuple[str | None, str], Vote] = {}
-    for line, row in sheets.rows(path, _is_header, ", ".join(_HEADER)):
+    for line, row in tables.rows(file.path, _is_header, ", ".join(_HEADER)):
         mention, annotator, gold, answer = (row.get(column, "") for column in _HEADER)
         if not (mention and annotator and answer):
             raise CrowdCorefError(f"line {line}: a cell is empty, and only gold may be")
         # Players repeat and contradict themselves, and the last answer stands.
-        losses[REPEATED_ANSWERS] += (annotator, mention) in votes
+        file.losses[REPEATED_ANSWERS] += (annotator, mention) in votes
         for who, label in ((annotator, answer), (None, gold)):
-            if label and (vote := _vote(line, who, mention, label, losses)):
+            if label and (vote := _vote(line, who, mention, label, file.losses)):
                 votes[who, mention] = vote
     if votes:
-        yield 1, to_topic(path.stem, list(votes.values()), unnamed=True)
+        yield 1, to_topic(file.path.stem, list(votes.values()), unnamed=True)
 
 
 def _vote(line: int, who: str | None, mention: str, cell: str, losses: Losses) -> Vote | None:
@@ -75,7 +76,7 @@ def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
         table += (
             [ids[m], who, _label(gold.get(m), ids), _label(link, ids)] for m, who, link in rows
         )
-    sheets.write_rows(path, table, ",", "utf-8")
+    tables.write_rows(path, table, ",", "utf-8")
 
 
 def _label(link: Link | None, ids: dict[Mention, str]) -> str:
@@ -83,3 +84,6 @@ def _label(link: Link | None, ids: dict[Mention, str]) -> str:
         return ""
     antecedents = ";".join(ids[antecedent] for antecedent in link.antecedents)
     return f"{link.label}({antecedents})" if antecedents else link.label
+
+
+FORMAT = Format(name="mpa", recognise=recognise, read=read, write=write)

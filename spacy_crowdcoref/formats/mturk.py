@@ -3,14 +3,14 @@
 import html
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
 from typing import Any
 
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at
 from . import corefi
-from .common import sheets
+from .common import tables
 from .common.exports import by_topic, signed
+from .common.format import Format, Input
 from .common.losses import Losses
 
 # An answer can be JSON inside a field of JSON inside a list.
@@ -21,24 +21,24 @@ def _is_header(header: Sequence[str]) -> bool:
     return "workerid" in header and any(name.startswith("answer.") for name in header)
 
 
-def recognise(start: str) -> bool:
-    return sheets.find_header(start.splitlines(), _is_header) is not None
+def recognise(file: Input) -> bool:
+    return tables.find_header(file.start.splitlines(), _is_header) is not None
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     def answers() -> Iterator[tuple[int, Topic]]:
-        for line, row in sheets.rows(path, _is_header, "WorkerId and an Answer.* column"):
+        for line, row in tables.rows(file.path, _is_header, "WorkerId and an Answer.* column"):
             if row.get("assignmentstatus", "").lower() == "rejected":
-                losses["rejected assignments"] += 1
+                file.losses["rejected assignments"] += 1
                 continue
             with at(f"line {line}"):
-                topic = signed(_topic(row, losses), row.get("workerid", ""))
+                topic = signed(_topic(row, file.losses), row.get("workerid", ""))
             yield line, topic
 
-    return by_topic(answers(), losses)
+    return by_topic(answers(), file.losses)
 
 
-def _topic(row: sheets.Row, losses: Losses) -> Topic:
+def _topic(row: tables.Row, losses: Losses) -> Topic:
     inputs, answers = (
         list(_objects(cell for name, cell in row.items() if name.startswith(prefix)))
         for prefix in ("input.", "answer.")
@@ -81,3 +81,6 @@ def _decoded(cell: str) -> list[Any]:
         except (ValueError, RecursionError):
             continue
     return []
+
+
+FORMAT = Format(name="mturk", recognise=recognise, read=read)

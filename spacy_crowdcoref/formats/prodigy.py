@@ -2,12 +2,12 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 from typing import Any
 
 from ..data.fields import Mention, as_id, as_int, as_list, as_mention, as_object
 from ..data.records import Topic
 from .common.exports import Relation, by_topic, coreference_labels, relations_to_clusters, signed
+from .common.format import Format, Input
 from .common.jsonfile import objects, parsed
 from .common.losses import Losses
 
@@ -21,23 +21,25 @@ def claims(record: Mapping[str, Any]) -> bool:
     return any(key in record for key in ("_input_hash", "relations", RECORD_FIELD, "answer"))
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     found = parsed(
-        path, lambda task, _: [str(r.get("label") or "") for r in objects(task, "relations")]
+        file.path, lambda task, _: [str(r.get("label") or "") for r in objects(task, "relations")]
     )
     wanted = coreference_labels(label for _, labels in found for label in labels if label)
 
     def parse(task: Mapping[str, Any], _: int) -> Topic | None:
         if task.get("answer", "accept") != "accept":
-            losses["rejected or ignored tasks"] += 1
+            file.losses["rejected or ignored tasks"] += 1
             return None
         person = task.get("_annotator_id") or task.get("_session_id")
         annotator = None if person is None else as_id(person, "'_annotator_id'")
         if RECORD_FIELD in task:
             return signed(Topic.from_dict(task[RECORD_FIELD]), annotator)
-        return signed(_topic(task, wanted, losses), annotator)
+        return signed(_topic(task, wanted, file.losses), annotator)
 
-    return by_topic(((line, topic) for line, topic in parsed(path, parse) if topic), losses)
+    return by_topic(
+        ((line, topic) for line, topic in parsed(file.path, parse) if topic), file.losses
+    )
 
 
 def _topic(task: Mapping[str, Any], wanted: set[str], losses: Losses) -> Topic:
@@ -73,3 +75,6 @@ def _end(relation: Mapping[str, Any], side: str) -> Mention:
         return span_of(relation[f"{side}_span"])
     token = as_int(relation.get(side), f"a relation's '{side}'")
     return as_mention([token, token + 1])
+
+
+FORMAT = Format(name="prodigy", recognise=lambda file: claims(file.record), read=read)

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from ..data.fields import DN, DO, Mention, as_mention
@@ -11,9 +13,10 @@ from ..data.records import Annotation, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains
 from ..errors import CrowdCorefError, at, show
-from .common import sheets
+from .common import tables
+from .common.format import Format, Input
 from .common.losses import Losses, count_details
-from .common.votesheet import REJECTED, Reference, Vote, to_topic
+from .common.votes import REJECTED, Reference, Vote, to_topic
 
 # Each column's names, the usual one first. The first that a table has is the one that counts.
 _COLUMNS = {
@@ -47,17 +50,17 @@ def _is_header(header: Sequence[str]) -> bool:
     return ("mention" in columns or {"start", "end"} <= columns) and bool(_ANSWERS & columns)
 
 
-def recognise(start: str) -> bool:
-    return sheets.find_header(start.splitlines(), _is_header) is not None
+def recognise(file: Input) -> bool:
+    return tables.find_header(file.start.splitlines(), _is_header) is not None
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     topics: dict[str, list[Vote]] = {}
     columns, sizes, tokens = None, Counter[str](), 0
-    for line, cells in sheets.rows(path, _is_header, _EXPECTED):
+    for line, cells in tables.rows(file.path, _is_header, _EXPECTED):
         if columns is None:
             with at(f"the header above line {line}"):
-                columns = _checked_columns(list(cells), losses)
+                columns = _checked_columns(list(cells), file.losses)
         row = {column: cells[name] for column, name in columns.items()}
         with at(f"line {line}"):
             for column in ("topic", "annotator"):
@@ -65,11 +68,11 @@ def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
                     raise CrowdCorefError(f"the {column} is empty; fill it in on every row")
             vote = _vote(line, row)
             if vote is None:
-                losses["rows without an answer"] += 1
+                file.losses["rows without an answer"] += 1
             elif vote.annotator is None and vote.label.upper() == REJECTED:
-                losses["rejections, which need an annotator column"] += 1
+                file.losses["rejections, which need an annotator column"] += 1
             else:
-                name = row.get("topic", path.stem)
+                name = row.get("topic", file.path.stem)
                 topics.setdefault(name, []).append(vote)
                 growth = max(_reach(vote) - sizes[name], 0)
                 sizes[name] += growth
@@ -93,7 +96,7 @@ def _checked_columns(header: list[str], losses: Losses) -> dict[str, str]:
     return columns
 
 
-def _vote(line: int, row: sheets.Row) -> Vote | None:
+def _vote(line: int, row: tables.Row) -> Vote | None:
     label, named = row.get("label", ""), row.get("antecedent", "")
     if joined := _LABEL_WITH_ANTECEDENT.fullmatch(label):
         label, named = joined[1], joined[2]
@@ -158,7 +161,7 @@ def write(topics: Sequence[Topic], path: Path, losses: Losses, delimiter: str = 
             who = [record.annotator] if isinstance(record, Annotation) else []
             table += ([topic.id, *who, *row] for row in _rows(record, topic, named))
     # Excel takes a CSV file for UTF-8 only if it has a byte-order mark.
-    sheets.write_rows(path, table, delimiter, "utf-8-sig" if delimiter == "," else "utf-8")
+    tables.write_rows(path, table, delimiter, "utf-8-sig" if delimiter == "," else "utf-8")
 
 
 def _rows(record: Annotation | Topic, topic: Topic, named: bool) -> Iterator[list[object]]:
@@ -181,3 +184,7 @@ def _rows(record: Annotation | Topic, topic: Topic, named: bool) -> Iterator[lis
             clusters.get(span),
             link.confidence if link else None,
         ]
+
+
+CSV = Format(name="csv", recognise=recognise, read=read, write=write, extensions=(".csv",))
+TSV = replace(CSV, name="tsv", write=partial(write, delimiter="\t"), extensions=(".tsv",))

@@ -5,7 +5,7 @@ import pytest
 
 from spacy_crowdcoref import CrowdCorefError, Topic, read, write
 from spacy_crowdcoref.formats import conll
-from spacy_crowdcoref.formats.common.losses import Losses
+from spacy_crowdcoref.formats.common.format import Input
 
 CONLL = """#begin document (d); part 000
 d\t0\t0\tHer\t(1|(0)
@@ -108,7 +108,7 @@ def test_what_conll_cannot_hold_is_counted(tmp_path, gold):
 def test_a_file_is_read_a_few_documents_at_a_time(tmp_path):
     documents = [f"#begin document (d{n})\nd\t0\t0\tHi\t-\n#end document\n" for n in range(2)]
     (tmp_path / "cut.conll").write_text("".join(documents) + "#begin document (cut)\n")
-    found = conll.read(tmp_path / "cut.conll", Losses())
+    found = conll.read(Input(tmp_path / "cut.conll"))
     assert next(found)[1].id == "d0"
     with pytest.raises(CrowdCorefError, match="'cut' has no '#end document'"):
         list(found)

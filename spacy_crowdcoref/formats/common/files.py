@@ -7,13 +7,14 @@ import secrets
 import shutil
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import TextIOWrapper
 from pathlib import Path
 from typing import BinaryIO, cast
 
 from ...data.limits import LINE_LENGTH, check_size
 from ...errors import CrowdCorefError
+from .protection import check_replaceable, note_input
 
 PathLike = str | os.PathLike[str]
 
@@ -25,6 +26,7 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
     """The file's content, unpacked if it is gzip."""
     try:
         with path.open("rb") as stream:
+            note_input(path)
             if stream.peek(2).startswith(_GZIP_MAGIC):
                 yield cast(BinaryIO, gzip.GzipFile(fileobj=stream))
             else:
@@ -80,12 +82,20 @@ def write_lines(path: Path, lines: Iterable[str]) -> None:
 
 
 def check_writable(path: Path, *, folder: bool = False) -> None:
-    """Refuse an output that cannot be written, before the long work that would fill it."""
-    if path.exists() and path.is_dir() != folder:
-        found, wanted = ("file", "folder") if folder else ("folder", "file")
-        raise CrowdCorefError(f"{path}: is a {found}; name a {wanted} to write")
-    parent = next(parent for parent in path.resolve().parents if parent.exists())
-    if not is_stream(path) and not (parent.is_dir() and os.access(parent, os.W_OK)):
+    """Refuse an output that cannot or may not be written, before the work that would fill it."""
+    try:
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # fails for a loop of links, or too long a name
+        if path.exists() and path.is_dir() != folder:
+            found, wanted = ("file", "folder") if folder else ("folder", "file")
+            raise CrowdCorefError(f"{path}: is a {found}; name a {wanted} to write")
+        if is_stream(path):
+            return
+        check_replaceable(path)
+        parent = next(parent for parent in path.resolve().parents if parent.exists())
+    except OSError as error:
+        raise CrowdCorefError(f"{path}: cannot be written: {error.strerror or error}") from None
+    if not (parent.is_dir() and os.access(parent, os.W_OK)):
         raise CrowdCorefError(f"{path}: cannot be written, as {parent} is no writable folder")
 
 
@@ -101,7 +111,10 @@ def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
             return
         target.parent.mkdir(parents=True, exist_ok=True)
         yield draft
+        _flush(draft)
         if target.exists():
+            # A lazy reader may have opened it since the first check.
+            check_replaceable(path)
             shutil.copymode(target, draft)
         if target.is_dir():
             _swap_folders(draft, target)
@@ -121,6 +134,13 @@ def replacing(path: Path, *, folder: bool = False) -> Iterator[Path]:
 def is_stream(path: Path) -> bool:
     """A pipe or a device such as /dev/stdout, which can be neither reread nor replaced."""
     return path.is_fifo() or path.is_char_device()
+
+
+def _flush(draft: Path) -> None:
+    """Without this, a power cut could leave the new name on an empty file."""
+    for file in filter(Path.is_file, [draft, *draft.rglob("*")]):
+        with file.open("ab") as stream:
+            os.fsync(stream.fileno())
 
 
 def _swap_folders(draft: Path, target: Path) -> None:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Any
 
 from ...data.fields import DO, Mention
@@ -12,6 +11,7 @@ from ...data.source import SOURCE
 from ...errors import CrowdCorefError, at, show
 from ..common.brackets import Bracketed, BracketReader
 from ..common.files import id_from_name, numbered_lines
+from ..common.format import Input
 from ..common.losses import Losses, distinct_clusters
 
 NEWDOC = re.compile(r"#\s*newdoc\b\s*(?:id\s*=(.*))?")
@@ -52,17 +52,22 @@ class Block:
         return next((values[name] for name in names if name in values), "")
 
 
-def recognise(start: str) -> bool:
-    return re.search(r"^# *newdoc\b|^1(-[0-9]+)? *(\t[^\t\n]+){9}", start, re.MULTILINE) is not None
+def recognise(file: Input) -> bool:
+    return (
+        re.search(r"^# *newdoc\b|^1(-[0-9]+)? *(\t[^\t\n]+){9}", file.start, re.MULTILINE)
+        is not None
+    )
 
 
-def read(path: Path, losses: Losses) -> Iterator[tuple[int, Topic]]:
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
     earlier: set[str] = set()
-    for number, block in enumerate(blocks(numbered_lines(path))):
-        yield block.line, to_topic(block, id_from_name(path, number), losses)
+    for number, block in enumerate(blocks(numbered_lines(file.path))):
+        yield block.line, to_topic(block, id_from_name(file.path, number), file.losses)
         if "eid" in block.entity_fields:
             entities = block.brackets.entities().keys()
-            losses["links between documents that share an entity id"] += len(entities & earlier)
+            file.losses["links between documents that share an entity id"] += len(
+                entities & earlier
+            )
             earlier.update(entities)
 
 

@@ -34,12 +34,12 @@ def to_topic(name: str, votes: Sequence[Vote], *, unnamed: bool) -> Topic:
     ids = in_text_order(r for r in references if isinstance(r, str))
     spans: dict[Reference, Mention] = {r: r for r in references if not isinstance(r, str)}
     spans |= {mention: (place, place + 1) for place, mention in enumerate(ids)}
-    sheets: dict[str | None, list[Vote]] = defaultdict(list)
+    by_annotator: dict[str | None, list[Vote]] = defaultdict(list)
     for vote in votes:
-        sheets[vote.annotator].append(vote)
-    own = _answers(sheets.pop(None), spans) if None in sheets else {}
+        by_annotator[vote.annotator].append(vote)
+    own = _answers(by_annotator.pop(None), spans) if None in by_annotator else {}
     own.pop("rejected", None)
-    answers = {str(annotator): _answers(rows, spans) for annotator, rows in sheets.items()}
+    answers = {str(annotator): _answers(rows, spans) for annotator, rows in by_annotator.items()}
     # People who give spans choose them. Only an id, or a bare antecedent, must have been offered.
     # Gold has no say in that, since the methods read the offered mentions.
     crowd = [vote for vote in votes if vote.annotator is not None]
