@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from .data.records import Annotation, Document, Link, Topic
 from .errors import CrowdCorefError
-from .io.corpus import read, write
+from .io.corpus import read
 from .version import __version__ as __version__
 from .web.display import show_topics_in_notebooks
 
 if TYPE_CHECKING:
-    from .api.aggregation import aggregate
+    from .api.aggregation import aggregate, train
+    from .api.corpus import score, write
     from .doc.conversion import doc_to_topic, topic_to_doc
-    from .scoring.corpus import score
 
 __all__ = [
     "Annotation",
@@ -25,6 +25,7 @@ __all__ = [
     "read",
     "score",
     "topic_to_doc",
+    "train",
     "write",
 ]
 
@@ -32,7 +33,9 @@ __all__ = [
 _LAZY = {
     "aggregate": ".api.aggregation",
     "doc_to_topic": ".doc.conversion",
-    "score": ".scoring.corpus",
+    "score": ".api.corpus",
+    "train": ".api.aggregation",
+    "write": ".api.corpus",
     "topic_to_doc": ".doc.conversion",
 }
 

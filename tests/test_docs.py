@@ -11,7 +11,7 @@ from helpers import ROOT
 
 import spacy_crowdcoref
 from spacy_crowdcoref.aggregators.catalogue import CATALOGUE
-from spacy_crowdcoref.web.bundle import script
+from spacy_crowdcoref.annotator.scripts import element_script
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
@@ -55,7 +55,7 @@ def test_configurations_and_embeddings_of_the_component_work(page, request):
         if code.startswith("{"):
             start(tab, json.loads(code))
         else:
-            serve_modules(tab, **{"index.html": code, "crowd-coref.js": script()})
+            serve_modules(tab, **{"index.html": code, "crowd-coref.js": element_script()})
         assert read_member(tab, "result") is not None, tab.get_by_role("alert").inner_text()
 
 

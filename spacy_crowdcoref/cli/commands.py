@@ -10,9 +10,8 @@ from ..scoring import corpus
 from ..simulation import crowd as simulation
 from .flags import (
     check_output,
-    method_settings,
     read_inputs,
-    running_settings,
+    settings_of,
     stream_output,
     write_output,
 )
@@ -20,30 +19,23 @@ from .tables import reliability_table, score_table
 
 
 def aggregate(arguments: Namespace) -> None:
-    from ..api import aggregation as api
+    from ..api.aggregation import engine_for, run
+    from ..engine.runs import stream
 
     check_output(arguments)
-    settings = method_settings(arguments) | running_settings(arguments)
-    if arguments.model is None:
-        write_output(api.aggregate(read_inputs(arguments), **settings), arguments)
+    settings = settings_of(arguments)
+    if settings.model is None:
+        write_output(run(read_inputs(arguments), settings).results, arguments)
         return
-    if settings.pop("seed"):
-        warn("nothing is random once a model is trained, so --seed had no effect")
     topics = read_lazily(arguments.inputs, format=arguments.source_format)
-    with api.applying(topics, arguments.model, **settings) as results:
+    with stream(engine_for(settings), topics, settings) as results:
         stream_output(results, arguments)
 
 
 def train(arguments: Namespace) -> None:
-    from ..api import aggregation as api
+    from ..api.aggregation import train_and_save
 
-    api.train(
-        read_inputs(arguments),
-        arguments.output,
-        language=arguments.lang,
-        **method_settings(arguments),
-        **running_settings(arguments),
-    )
+    train_and_save(read_inputs(arguments), settings_of(arguments), arguments.output, arguments.lang)
     print(f"Saved the pipeline to {arguments.output}", file=sys.stderr)
 
 
@@ -51,10 +43,9 @@ def reliability(arguments: Namespace) -> None:
     if bool(arguments.inputs) == (arguments.model is not None):
         raise CrowdCorefError("give either files of crowd labels or --model")
     if arguments.inputs:
-        from ..api import aggregation as api
+        from ..api.aggregation import run
 
-        settings = method_settings(arguments) | running_settings(arguments)
-        figures = api.aggregate(read_inputs(arguments), **settings).reliability
+        figures = run(read_inputs(arguments), settings_of(arguments)).reliability
     else:
         from ..pipeline import saved
 
@@ -74,6 +65,7 @@ def _warn_of_idle_flags(arguments: Namespace) -> None:
         "--encoder": arguments.encoder,
         "--vectors": arguments.vectors,
         "--trusted": arguments.trusted,
+        "--exclude": arguments.exclude,
         "--precision": arguments.precision,
         "--from": arguments.source_format,
         "--seed": arguments.seed,

@@ -4,13 +4,17 @@ import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ..aggregators.catalogue import DEFAULT_METHOD, methods
 from ..data.records import Topic
 from ..errors import CrowdCorefError
 from ..io.corpus import READERS, WRITERS, input_files, read, write, write_lazily, writer_for
+
+if TYPE_CHECKING:
+    from ..engine.settings import Settings
 
 # Adds a command, named after the function that runs it, with a summary.
 AddCommand = Callable[[Callable[[Namespace], None], str], ArgumentParser]
@@ -82,6 +86,13 @@ def add_method(parser: ArgumentParser) -> None:
         default=[],
         help="keep this annotator's decisions as they are; may be repeated",
     )
+    parser.add_argument(
+        "--exclude",
+        metavar="NAME",
+        action="append",
+        default=[],
+        help="leave this annotator's labels out; may be repeated",
+    )
     add_seed(parser)
 
 
@@ -122,14 +133,12 @@ def read_inputs(arguments: Namespace) -> list[Topic]:
     return read(arguments.inputs, format=arguments.source_format)
 
 
-def method_settings(arguments: Namespace) -> dict[str, Any]:
-    names = ("method", "encoder", "vectors", "trusted", "seed")
-    return {name: getattr(arguments, name) for name in names} | {"options": dict(arguments.options)}
+def settings_of(arguments: Namespace) -> "Settings":
+    """The settings among a command's flags, which have the same names."""
+    from ..engine.settings import Settings
 
-
-def running_settings(arguments: Namespace) -> dict[str, Any]:
-    """The values of `add_encoder_settings` and `add_workers`."""
-    return {name: getattr(arguments, name) for name in ("precision", "device", "jobs", "scheduler")}
+    given: dict[str, Any] = vars(arguments) | {"options": dict(arguments.options)}
+    return Settings(**{f.name: given[f.name] for f in fields(Settings) if f.name in given})
 
 
 def check_output(arguments: Namespace) -> None:

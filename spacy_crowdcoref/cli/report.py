@@ -14,8 +14,8 @@ from .flags import (
     add_inputs,
     add_method,
     check_no_input,
-    method_settings,
     read_inputs,
+    settings_of,
 )
 
 
@@ -44,8 +44,7 @@ def report(arguments: Namespace) -> None:
         key = read(arguments.gold)
         with at(f"the crowd's labels against {arguments.gold}"):
             gold = match_gold(key, topics)
-    settings = {name: getattr(arguments, name) for name in ("model", "precision", "device")}
-    study = study_of(topics, gold, **settings, **method_settings(arguments))
+    study = study_of(topics, gold, settings_of(arguments))
     figures = figures_of(study)
     if output is not None:
         from ..report.page import render

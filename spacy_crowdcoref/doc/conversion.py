@@ -80,7 +80,10 @@ def doc_to_topic(
         for start, end in _offsets(doc.spans.get(MENTIONS_KEY, ()))
         if (span := doc[start:end])._.crowd_label is not None
     ]
-    if links or record.get("empty_links"):
+    # The spans' labels belong to the clusters that were written last. Beside others, such as gold
+    # under another prefix, they would pass for theirs.
+    are_theirs = not groups or record.get("prefix", span_cluster_prefix) == span_cluster_prefix
+    if are_theirs and (links or record.get("empty_links")):
         data["links"] = links
     return Topic.from_dict(data)
 
@@ -88,6 +91,16 @@ def doc_to_topic(
 def doc_to_task(doc: Doc) -> Topic:
     """The text, the offered mentions and the crowd labels. No chains are read, gold or other."""
     return Topic.from_dict(_task_fields(doc))
+
+
+def set_extra(doc: Doc, name: str, value: Any) -> None:
+    """Give the Doc's topic an extra field or, with None, take it away."""
+    check_tokens(doc)
+    record = _stored(doc)
+    fields = (record.get("topic") or {"id": fingerprint(doc)}) | {name: value}
+    if value is None:
+        del fields[name]
+    _store(doc, record | {"topic": fields})
 
 
 def show_chains(doc: Doc, topic: Topic, offered: Sequence[Mention] | None, prefix: str) -> None:
@@ -117,6 +130,7 @@ def show_chains(doc: Doc, topic: Topic, offered: Sequence[Mention] | None, prefi
     record = _stored(doc) | {
         "offered": offered,
         "shown": shown,
+        "prefix": prefix,
         "empty_clusters": topic.clusters == (),
         "empty_links": topic.links == (),
         "link_extras": [(*link.mention, link.extra) for link in topic.links or () if link.extra],
@@ -127,6 +141,11 @@ def show_chains(doc: Doc, topic: Topic, offered: Sequence[Mention] | None, prefi
 def cluster_groups(doc: Doc, prefix: str) -> list[Sequence[Span]]:
     groups = (list(doc.spans[key]) for key in _cluster_keys(doc, prefix))
     return [group for group in groups if group]
+
+
+def has_empty_clusters(doc: Doc) -> bool:
+    """Whether the Doc's topic says that there are no chains, which is not to say nothing."""
+    return bool(_stored(doc).get("empty_clusters"))
 
 
 def _cluster_keys(doc: Doc, prefix: str) -> list[str]:

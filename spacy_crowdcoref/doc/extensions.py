@@ -37,14 +37,20 @@ def _get_annotations(doc: Doc) -> Any:
 
 
 def _set_annotations(doc: Doc, annotations: Any) -> None:
+    # `+=` hands back the old annotations, whose offsets are still those of the old tokens.
+    keeps_old = not _identities(annotations).isdisjoint(_identities(_get_annotations(doc)))
     if isinstance(annotations, list | tuple) and any(
         isinstance(a, Annotation) for a in annotations
     ):
         annotations = [a.to_dict() if isinstance(a, Annotation) else a for a in annotations]
     doc.user_data[_ANNOTATIONS] = annotations
     # A record holds offsets of its own, which new annotations do not make right again.
-    if RECORD not in doc.user_data:
+    if not keeps_old and RECORD not in doc.user_data:
         remember_tokens(doc)
+
+
+def _identities(annotations: Any) -> set[int]:
+    return set(map(id, annotations)) if isinstance(annotations, list | tuple) else set()
 
 
 def register() -> None:

@@ -1,23 +1,22 @@
-"""Topics in, results out. The component, `aggregate` and the command line all run this."""
+"""The one `fit` and the one `apply`: the API, the command, the component, the campaign and the
+report all end here."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..aggregators.base import Aggregator
-from ..aggregators.catalogue import short_name
+from ..aggregators.catalogue import DEFAULT_METHOD, configure, create, short_name
 from ..aggregators.decisions import undecided
 from ..aggregators.results import results_of
 from ..aggregators.votes import Floats, Votes, collect
-from ..data.records import Topic
-from ..data.reviews import marked_trusted, without_reviewed
-from ..embeddings.encoder import FULL, PRECISIONS, Encoder, default_precision, portable_name
+from ..data.records import Topic, unchecked_replace
+from ..data.reviews import without_reviewed
+from ..embeddings.encoder import FULL, Encoder, default_precision, portable_name
 from ..embeddings.pooling import encoded_mentions, mention_vectors
-from ..errors import CrowdCorefError, check_choice, show
+from ..errors import CrowdCorefError
 from ..runtime.workers import THIS_PROCESS, Workers
-
-NO_ENCODER = "none"
-USER_VECTORS = "vectors"
+from .settings import NO_ENCODER, USER_VECTORS, Settings
 
 # Gives the token vectors of the topic at a position.
 TokenVectors = Callable[[int], Any]
@@ -28,31 +27,62 @@ class Prepared:
     """Topics with their votes and context, sorted by id so that their order cannot matter."""
 
     topics: Sequence[Topic]
+    # The position in `topics` of each of `votes.texts`.
     order: Sequence[int]
     votes: Votes
     context: Floats | None
 
+    @property
+    def has_labels(self) -> bool:
+        return len(self.votes.mention) > 0
 
-@dataclass(frozen=True)
+
+@dataclass(frozen=True, kw_only=True)
 class Engine:
+    """A method, fitted or not, with all that it needs to run. Workers are sent a copy."""
+
     aggregator: Aggregator[Any]
     # None stands for the method's own default.
     encoder: str | None = None
-    trusted: Collection[str] = ()
-    # None stands for `trained_precision`, and before training for the method's default.
+    # None stands for the fastest that the method's scores were measured to allow.
     precision: str | None = None
-    trained_precision: str | None = None
     # None stands for spaCy's device.
     device: str | None = None
+    trusted: Collection[str] = ()
+    exclude: Collection[str] = ()
+
+    @classmethod
+    def of(cls, settings: Settings, trained: "Engine | None" = None) -> "Engine":
+        """A new engine, or a trained one with whatever the settings may change in it."""
+        if trained is None:
+            options = configure(settings.method or DEFAULT_METHOD, settings.options)
+            trained = cls(aggregator=create(options))
+        else:
+            _check_same_method(trained.aggregator, settings)
+        return cls(
+            aggregator=trained.aggregator,
+            encoder=settings.encoder_name or trained.encoder,
+            precision=settings.precision or trained.precision,
+            device=settings.device or trained.device,
+            trusted={*trained.trusted, *trained.aggregator.trusted, *map(str, settings.trusted)},
+            exclude=set(map(str, settings.exclude)),
+        )
 
     def __post_init__(self) -> None:
-        method = short_name(self.aggregator.name)
         if self.encoder_name != NO_ENCODER and not self.aggregator.takes_context:
-            raise CrowdCorefError(f"method {method} uses no encoder or vectors; leave them out")
+            raise CrowdCorefError(
+                f"method {self.method} uses no encoder or vectors; leave them out"
+            )
         if self.trusted and not self.aggregator.takes_trusted:
-            raise CrowdCorefError(f"method {method} takes no trusted annotators; use entity")
-        if self.precision is not None:
-            check_choice("precision", self.precision, PRECISIONS)
+            raise CrowdCorefError(f"method {self.method} takes no trusted annotators; use entity")
+
+    @property
+    def method(self) -> str:
+        return short_name(self.aggregator.name)
+
+    @property
+    def is_trained(self) -> bool:
+        return bool(self.aggregator.annotators)
 
     @property
     def encoder_name(self) -> str:
@@ -64,31 +94,32 @@ class Engine:
         return self.encoder_name not in (NO_ENCODER, USER_VECTORS)
 
     def transformer(self) -> Encoder:
-        precision = self.precision or self.trained_precision
+        precision = self.precision
         if precision is None:
             precision = default_precision(self.device) if self.aggregator.suits_int8 else FULL
         return Encoder(portable_name(self.encoder_name), precision, self.device)
 
-    def settled(self) -> "Engine":
-        """The same, with nothing left to a worker's processor or working folder."""
+    def portable(self) -> "Engine":
+        """The same, with nothing that depends on a worker's processor or working folder."""
         if not self.uses_transformer:
             return self
         encoder = self.transformer()
         return replace(self, encoder=encoder.name, precision=encoder.precision)
 
     def trusting_marked(self, marked: Collection[str]) -> "Engine":
-        """A mark in one topic holds in all, so batches must know those of the whole corpus."""
+        """The same, also trusting the annotators whom the records mark, if the method can."""
         if not self.aggregator.takes_trusted:
             return self
-        return replace(self, trusted=sorted({*self.trusted, *marked}))
+        return replace(self, trusted={*self.trusted, *marked}.difference(self.exclude))
+
+    def without_excluded(self, topic: Topic) -> Topic:
+        kept = tuple(a for a in topic.annotations if a.annotator not in self.exclude)
+        return unchecked_replace(topic, annotations=kept) if self.exclude else topic
 
     def collect(self, topics: Sequence[Topic]) -> Prepared:
         """The votes, as yet without context."""
         order = sorted(range(len(topics)), key=lambda position: topics[position].id)
-        trusted = {*self.trusted, *self.aggregator.trusted}
-        if self.aggregator.takes_trusted:
-            trusted |= marked_trusted(topics)
-        votes = collect([without_reviewed(topics[position]) for position in order], trusted)
+        votes = collect([without_reviewed(topics[position]) for position in order], self.trusted)
         return Prepared(topics, order, votes, None)
 
     def prepare(
@@ -99,7 +130,7 @@ class Engine:
     ) -> Prepared:
         prepared = self.collect(topics)
         texts, window = prepared.votes.texts, self.aggregator.context_window
-        if self.encoder_name == NO_ENCODER or not len(prepared.votes.mention):
+        if self.encoder_name == NO_ENCODER or not prepared.has_labels:
             context = None
         elif self.uses_transformer:
             context = encoded_mentions(texts, self.transformer(), window, workers)
@@ -110,16 +141,16 @@ class Engine:
         return replace(prepared, context=context)
 
     def fit(self, prepared: Prepared, seed: int) -> None:
-        if type(seed) is not int or not 0 <= seed < 2**32:
-            raise CrowdCorefError(f"the seed must be from 0 to 2**32 - 1, not {show(seed)}")
-        if not len(prepared.votes.mention):
+        if not prepared.has_labels:
             raise CrowdCorefError("there are no labels to train on; give topics with 'annotations'")
         self.aggregator.fit(prepared.votes, prepared.context, seed)
+        # Not read from the votes, which leave out an annotator who only rejects mentions.
+        self.aggregator.trusted = sorted(self.trusted)
 
     def apply(self, prepared: Prepared) -> list[Topic]:
         """The results, in the topics' order. Annotations and gold are left behind."""
         votes = prepared.votes
-        if len(votes.mention):
+        if prepared.has_labels:
             decisions = self.aggregator.predict(votes, prepared.context)
         else:
             decisions = undecided(votes.mention_count)
@@ -130,3 +161,24 @@ class Engine:
         ):
             results[position] = result
         return results
+
+
+def _check_same_method(trained: Aggregator[Any], settings: Settings) -> None:
+    """A short name, such as "entity", fits every version of its method."""
+    conflict = None
+    if settings.method not in (None, trained.name, short_name(trained.name)):
+        asked = configure(settings.method or "").method
+        same_family = short_name(asked) == short_name(trained.name)
+        had, wanted = (n if same_family else short_name(n) for n in (trained.name, asked))
+        conflict = f"method {had}, and the config names {wanted}"
+    else:
+        stored = asdict(trained.options)
+        asked_options = asdict(configure(trained.name, {**stored, **(settings.options or {})}))
+        for name, value in asked_options.items():
+            if value != stored[name]:
+                conflict = f"{name}={stored[name]}, and the config names {value}"
+    if conflict:
+        raise CrowdCorefError(
+            f"the model was trained with {conflict}; a model brings its own method "
+            f"({short_name(trained.name)}) and options, so leave them out, or train a new one"
+        )

@@ -14,7 +14,7 @@ from ..data.records import Topic
 from ..data.views import clusters_of, has_chains
 from ..doc.conversion import topic_to_doc
 from ..embeddings.user_vectors import VectorSource
-from ..errors import CrowdCorefError, show, show_some
+from ..errors import CrowdCorefError, show, show_some, warn
 from ..io.corpus import read
 
 
@@ -32,7 +32,7 @@ def create_reader(
         if path is None:
             raise CrowdCorefError("the corpus has no path; set --paths.train and --paths.dev")
         topics = read(path)
-        keys = _gold_by_id(topics, gold) if gold else {topic.id: topic for topic in topics}
+        keys = _gold_by_id(topics, gold) if gold else _own_gold(topics)
         return [(task, _reference(keys.get(task.id, task), task)) for task in map(_task, topics)]
 
     def examples(nlp: Language) -> Iterator[Example]:
@@ -44,6 +44,22 @@ def create_reader(
             yield Example(predicted, topic_to_doc(reference, nlp.vocab))
 
     return examples
+
+
+def _own_gold(topics: list[Topic]) -> dict[str, Topic]:
+    """A record that went through the aggregator holds its crowd's consensus, which is no gold."""
+    aggregated = [
+        topic.id
+        for topic in topics
+        if topic.annotations and any(link.confidence is not None for link in topic.links or ())
+    ]
+    if aggregated:
+        warn(
+            f"the chains of topic {show_some(aggregated)} are its crowd's own consensus, and are "
+            "not used as gold; name a file of gold"
+        )
+    excluded = set(aggregated)
+    return {topic.id: topic for topic in topics if topic.id not in excluded}
 
 
 def _task(topic: Topic) -> Topic:

@@ -9,7 +9,7 @@ from spacy.training import Example
 from spacy.util import registry
 
 from ..data.fields import Cluster
-from ..doc.conversion import CLUSTER_PREFIX, cluster_groups
+from ..doc.conversion import CLUSTER_PREFIX, cluster_groups, has_empty_clusters
 from ..errors import warn
 from ..scoring.corpus import check_options, count, summarise
 from ..scoring.metrics import METRICS
@@ -37,11 +37,11 @@ def score_examples(
     for example in examples:
         labelled = labelled or bool(example.predicted._.crowd_annotations)
         # Gold may be under the usual prefix while the component writes beside it.
-        key = _clusters(example.reference, span_cluster_prefix) or _clusters(
-            example.reference, CLUSTER_PREFIX
-        )
-        if key:
+        prefixes = (span_cluster_prefix, CLUSTER_PREFIX)
+        keys = [_clusters(example.reference, prefix) for prefix in prefixes]
+        if any(keys) or has_empty_clusters(example.reference):
             response = _clusters(example.predicted, span_cluster_prefix)
+            key = keys[0] or keys[1]
             counts.append(count(key, response, singletons=singletons, mentions=mentions))
     if not labelled:
         warn(

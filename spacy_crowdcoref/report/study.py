@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
-from ..aggregators.catalogue import short_name
 from ..aggregators.votes import Floats, Votes
-from ..api import aggregation as api
+from ..api.aggregation import run
 from ..data.confidence import UNSURE_BELOW
 from ..data.records import Topic, unique_topics
+from ..engine.census import Census
+from ..engine.settings import Settings
 from ..errors import CrowdCorefError
 from ..scoring.agreement.corpus import Agreement, agreement
 from ..scoring.corpus import paired_topics
@@ -57,31 +57,28 @@ def match_gold(gold: Sequence[Topic], topics: Sequence[Topic]) -> dict[str, Topi
     return {blank.id: key for key, blank in paired_topics(relevant, list(blanks.values()))}
 
 
-def study_of(
-    topics: Sequence[Topic], gold: dict[str, Topic] | None, *, seed: int, **settings: Any
-) -> Study:
-    """`settings` are those of `aggregate`. Gold is looked at only after the consensus is made."""
-    engine, prepared = api.prepare(topics, **settings)
-    votes = prepared.votes
-    if not len(votes.mention):
+def study_of(topics: Sequence[Topic], gold: dict[str, Topic] | None, settings: Settings) -> Study:
+    """Gold is looked at only after the consensus is made."""
+    if not Census.of(topics).has_labels:
         raise CrowdCorefError(
             "there are no crowd labels to report on; give the topics with 'annotations' "
             "that were aggregated, not the result"
         )
-    if settings["model"] is None:
-        engine.fit(prepared, seed)
-    applied = engine.apply(prepared)
+    done = run(topics, settings)
+    engine, prepared, votes = done.engine, done.prepared, done.prepared.votes
+    if not prepared.has_labels:
+        raise CrowdCorefError("no label is left to report on: all are excluded or voted out")
     ordered = [prepared.topics[position] for position in prepared.order]
-    results = [applied[position] for position in prepared.order]
+    results = [done.results[position] for position in prepared.order]
     consensus = reading_of(votes, results)
     return Study(
         topics=ordered,
         results=results,
         votes=votes,
-        method=short_name(engine.aggregator.name),
+        method=engine.method,
         encoder=engine.encoder_name,
-        seed=seed,
-        reliability=engine.aggregator.reliability(),
+        seed=settings.seed,
+        reliability=done.reliability,
         weights=weigh(engine.aggregator, votes, prepared.context),
         consensus=consensus,
         confidence=np.array([link.confidence for t in results for link in t.links or ()]),

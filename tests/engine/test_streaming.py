@@ -10,7 +10,7 @@ from helpers import CROWD, GOLD, METHODS, ROOT, chains, clusters, topic
 
 from spacy_crowdcoref import aggregate, read, write
 from spacy_crowdcoref.data.reviews import TRUSTED
-from spacy_crowdcoref.engine import prediction
+from spacy_crowdcoref.engine import batches
 from spacy_crowdcoref.formats.common import jsonfile
 from spacy_crowdcoref.io import corpus as io
 from spacy_crowdcoref.pipeline import saved
@@ -20,8 +20,8 @@ MODELS = ROOT / "tests" / "stored" / "1"
 
 @pytest.fixture(autouse=True)
 def a_topic_per_batch(monkeypatch):
-    monkeypatch.setattr(prediction, "TOKENS_PER_BATCH", 1)
-    monkeypatch.setattr(prediction, "TOKENS_PER_BATCH_WITH_CONTEXT", 1)
+    monkeypatch.setattr(batches, "TOKENS_PER_BATCH", 1)
+    monkeypatch.setattr(batches, "TOKENS_PER_BATCH_WITH_CONTEXT", 1)
 
 
 @pytest.fixture

@@ -12,6 +12,7 @@ from scipy.stats import spearmanr
 
 from spacy_crowdcoref import Topic, aggregate, score, write
 from spacy_crowdcoref.aggregators.answers import DN
+from spacy_crowdcoref.engine.settings import Settings
 from spacy_crowdcoref.report import passages
 from spacy_crowdcoref.report.excerpts import most_disputed
 from spacy_crowdcoref.report.figures import figures_of
@@ -24,9 +25,8 @@ PARTIAL_GOLD = pytest.mark.filterwarnings("ignore:topics without gold")
 
 
 def study(topics, gold=None, method="majority", **settings):
-    defaults = dict.fromkeys(("options", "model", "encoder", "vectors")) | {"trusted": ()}
     matched = gold and match_gold(gold, topics)
-    return study_of(topics, matched, seed=0, **defaults | METHODS[method] | settings)
+    return study_of(topics, matched, Settings(**METHODS[method] | settings))
 
 
 def panels(found):

@@ -21,7 +21,7 @@ from helpers import CROWD, METHODS, ROOT, chains, clusters, topic
 from spacy_crowdcoref import CrowdCorefError, aggregate, read
 from spacy_crowdcoref.data.reviews import TRUSTED
 from spacy_crowdcoref.embeddings.encoder import CACHE_VARIABLE
-from spacy_crowdcoref.engine import prediction
+from spacy_crowdcoref.engine import batches
 from spacy_crowdcoref.mentions import corpus
 from spacy_crowdcoref.runtime.workers import base, open_workers
 
@@ -33,8 +33,8 @@ def capitals(doc):
 
 @pytest.fixture(autouse=True)
 def a_topic_per_batch(monkeypatch):
-    monkeypatch.setattr(prediction, "TOKENS_PER_BATCH", 1)
-    monkeypatch.setattr(prediction, "TOKENS_PER_BATCH_WITH_CONTEXT", 1)
+    monkeypatch.setattr(batches, "TOKENS_PER_BATCH", 1)
+    monkeypatch.setattr(batches, "TOKENS_PER_BATCH_WITH_CONTEXT", 1)
     monkeypatch.setattr(corpus, "TOKENS_PER_BATCH", 1)
 
 

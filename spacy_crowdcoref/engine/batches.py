@@ -7,14 +7,14 @@ from typing import Any
 
 from ..aggregators.votes import Floats
 from ..data.records import Topic
-from ..data.reviews import marked_trusted
 from ..embeddings.user_vectors import VectorSource
 from ..errors import CrowdCorefError
 from ..runtime.progress import track
 from ..runtime.workers import Workers, batches
-from .engine import NO_ENCODER, Engine, Prepared
+from .engine import Engine, Prepared
+from .settings import NO_ENCODER
 
-# Batches depend on the corpus alone, never on the workers, and so does every sum's rounding.
+# Batches must not depend on the number of workers: other batches would round sums differently.
 TOKENS_PER_BATCH = 20_000
 # With an encoder a token costs far more time, and with vectors far more memory.
 TOKENS_PER_BATCH_WITH_CONTEXT = 2_000
@@ -43,13 +43,12 @@ def apply_to_batches(
         _Batch(part, None if vectors is None else [_vectors_of(t, vectors) for t in part])
         for part in track(parts, "Aggregating", "batches")
     )
-    for results in workers.map(partial(_apply, engine.settled()), work):
+    for results in workers.map(partial(_apply, engine.portable()), work):
         yield from results
 
 
 def apply_to_prepared(engine: Engine, prepared: Prepared, workers: Workers) -> list[Topic]:
     """As `Engine.apply`, on the workers."""
-    engine = engine.trusting_marked(marked_trusted(prepared.topics))
 
     def work() -> Iterator[_Batch]:
         starts, context, first = prepared.votes.topic_starts, prepared.context, 0
@@ -58,7 +57,7 @@ def apply_to_prepared(engine: Engine, prepared: Prepared, workers: Workers) -> l
             yield _Batch(part, context=None if context is None else context[rows])
             first += len(part)
 
-    parts = workers.map(partial(_apply, engine.settled()), track(work(), "Aggregating", "batches"))
+    parts = workers.map(partial(_apply, engine.portable()), track(work(), "Aggregating", "batches"))
     results = {result.id: result for part in parts for result in part}
     return [results[topic.id] for topic in prepared.topics]
 

@@ -1,0 +1,40 @@
+"""Facts about a whole corpus, gathered while its batches stream past."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..data.readings import has_reading
+from ..data.records import Topic
+from ..data.reviews import is_trusted
+
+
+@dataclass
+class Census:
+    # The annotators with an annotation that is marked as trusted, and those with one that is not.
+    marked: set[str] = field(default_factory=set)
+    unmarked: set[str] = field(default_factory=set)
+    has_labels: bool = False
+    has_readings: bool = False
+    # The ids of topics that have mentions and no annotation, each with whether it has a reading.
+    unannotated: dict[str, bool] = field(default_factory=dict)
+
+    @property
+    def annotators(self) -> set[str]:
+        return self.marked | self.unmarked
+
+    @classmethod
+    def of(cls, topics: Iterable[Topic]) -> "Census":
+        census = cls()
+        census.count(list(topics))
+        return census
+
+    def count(self, topics: list[Topic]) -> list[Topic]:
+        """Returns the batch, so that it can be mapped over a stream."""
+        for topic in topics:
+            for annotation in topic.annotations:
+                (self.marked if is_trusted(annotation) else self.unmarked).add(annotation.annotator)
+            self.has_labels |= any(a.clusters or a.links for a in topic.annotations)
+            self.has_readings |= has_reading(topic)
+            if topic.mentions and not topic.annotations:
+                self.unannotated[topic.id] = has_reading(topic)
+        return topics

@@ -1,0 +1,103 @@
+"""An engine's run over a whole corpus, held in memory or streamed."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+from ..data.records import Topic
+from ..embeddings.user_vectors import VectorSource
+from ..runtime.collector import patient_collector
+from ..runtime.spool import Spool
+from ..runtime.workers import THIS_PROCESS, Workers, open_workers
+from . import checks
+from .batches import apply_to_batches, apply_to_prepared, in_batches
+from .census import Census
+from .engine import Engine, Prepared, TokenVectors
+from .settings import Settings
+
+
+@dataclass(frozen=True)
+class Run:
+    engine: Engine
+    prepared: Prepared
+    # In the order of the input.
+    results: Sequence[Topic]
+
+    @property
+    def reliability(self) -> dict[str, dict[str, float]]:
+        """The figures of this crowd's annotators. A trained model may know other people too."""
+        present = set(self.prepared.votes.annotators)
+        learned = self.engine.aggregator.reliability()
+        return {name: figures for name, figures in learned.items() if name in present}
+
+
+def train(
+    engine: Engine,
+    topics: Sequence[Topic],
+    settings: Settings,
+    *,
+    vectors: TokenVectors | None = None,
+    workers: Workers = THIS_PROCESS,
+) -> Engine:
+    """Fit a new engine. `vectors` takes the place of those in the settings."""
+    engine = _for_crowd(engine, settings, Census.of(topics))
+    engine.fit(
+        _prepare(engine, topics, vectors or _vectors(topics, settings), workers), settings.seed
+    )
+    return engine
+
+
+@patient_collector()
+def run(engine: Engine, topics: Sequence[Topic], settings: Settings) -> Run:
+    """Apply the engine, which is first fitted on these topics unless the settings name a model."""
+    engine = _for_crowd(engine, settings, Census.of(topics))
+    checks.warn_of_missing_labels(engine, Census.of(map(engine.without_excluded, topics)))
+    with open_workers(settings.jobs, settings.scheduler) as workers:
+        prepared = _prepare(engine, topics, _vectors(topics, settings), workers)
+        if settings.model is None and prepared.has_labels:
+            engine.fit(prepared, settings.seed)
+        if workers is THIS_PROCESS:
+            return Run(engine, prepared, engine.apply(prepared))
+        return Run(engine, prepared, apply_to_prepared(engine, prepared, workers))
+
+
+@contextmanager
+def stream(
+    engine: Engine, topics: Iterable[Topic], settings: Settings
+) -> Iterator[Iterator[Topic]]:
+    """A trained engine's results one by one, for checked topics that are never all in memory.
+
+    They are first read through to a temporary file. That finds bad input before the long work,
+    and a mark of trust in the last topic holds for the first.
+    """
+    source = None if settings.vectors is None else VectorSource(settings.vectors)
+    everyone, counted = Census(), Census()
+    with open_workers(settings.jobs, settings.scheduler) as workers, closing(Spool()) as spool:
+        parts = spool.keep(
+            counted.count(list(map(engine.without_excluded, everyone.count(batch))))
+            for batch in in_batches(engine, topics)
+        )
+        engine = _for_crowd(engine, settings, everyone)
+        checks.warn_of_missing_labels(engine, counted)
+        yield apply_to_batches(engine, parts, source, workers)
+
+
+def _for_crowd(engine: Engine, settings: Settings, census: Census) -> Engine:
+    checks.check_annotators(settings, census)
+    engine = engine.trusting_marked(census.marked)
+    checks.warn_of_idle_settings(engine, settings)
+    checks.warn_of_strangers(engine, census)
+    return engine
+
+
+def _prepare(
+    engine: Engine, topics: Sequence[Topic], vectors: TokenVectors | None, workers: Workers
+) -> Prepared:
+    return engine.prepare(list(map(engine.without_excluded, topics)), vectors, workers)
+
+
+def _vectors(topics: Sequence[Topic], settings: Settings) -> TokenVectors | None:
+    if settings.vectors is None:
+        return None
+    source = VectorSource(settings.vectors)
+    return lambda position: source[topics[position].id]
