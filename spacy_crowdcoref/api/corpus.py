@@ -11,7 +11,7 @@ from ..io import corpus as io
 from ..scoring import corpus as scoring
 
 if TYPE_CHECKING:
-    from spacy.tokens import Doc
+    from ..doc.conversion import Doc
 
 Texts = Iterable[Union[Topic, "Doc"]]
 

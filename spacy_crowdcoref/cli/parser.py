@@ -6,7 +6,7 @@ from pathlib import Path
 from ..scoring.corpus import MATCHES, MENTIONS, SINGLETONS
 from ..simulation import crowd as simulation
 from ..version import __version__
-from . import annotation, campaign, commands, mentions, passages, report, resolver
+from . import annotation, campaign, commands, mentions, passages, plan, release, report, resolver
 from .flags import (
     add_encoder_settings,
     add_inputs,
@@ -63,6 +63,8 @@ def build_parser() -> ArgumentParser:
 
     _add_simulation(command(commands.simulate, "make a simulated crowd from gold"))
     report.add_commands(command)
+    plan.add_commands(command)
+    release.add_commands(command)
     return parser
 
 

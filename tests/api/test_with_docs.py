@@ -4,9 +4,11 @@ from spacy.tokens import DocBin
 
 from spacy_crowdcoref import (
     CrowdCorefError,
+    Topic,
     aggregate,
     doc_to_topic,
     read,
+    render_chains,
     score,
     topic_to_doc,
     write,
@@ -41,3 +43,13 @@ def test_a_consensus_beside_gold_lends_it_no_links(crowd, gold):
     nlp(doc)
     assert (doc_to_topic(doc).clusters, doc_to_topic(doc).links) == (gold[0].clusters, None)
     assert doc_to_topic(doc, span_cluster_prefix="crowd").links[0].confidence is not None
+
+
+def test_displacy_shows_chains_and_keeps_markup_as_text():
+    made = Topic("<i>", ["<b>", "met", "Bo", "it"], clusters=[[(0, 1), (3, 4)], [(2, 3)]])
+    html = render_chains(made, jupyter=False)
+    assert html == render_chains(topic_to_doc(made), jupyter=False)
+    assert ("&lt;b&gt;" in html, "<b>" in html, "<i>" in html) == (True, False, False)
+    assert "hsl(137.5" in html
+    assert "hsl(275" not in html
+    assert "hsl(275" in render_chains(made, singletons=True, jupyter=False)

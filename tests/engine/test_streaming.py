@@ -35,12 +35,15 @@ def apply(run, tmp_path):
     return apply
 
 
+@pytest.mark.filterwarnings("ignore:nobody annotated")
 @pytest.mark.parametrize("method", METHODS)
 def test_batches_give_the_results_of_the_whole(method, apply, crowd, tmp_path):
     topics = [*crowd[::-1], topic(3, id="unlabelled"), topic(0, id="empty")]
     write(topics, tmp_path / "in.jsonl")
     status, messages = apply(tmp_path / "in.jsonl", model=MODELS / method)
-    assert (status, messages) == (0, f"Wrote 14 topics to {tmp_path / 'out.jsonl'}\n")
+    assert status == 0
+    assert f"Wrote 14 topics to {tmp_path / 'out.jsonl'}\n" in messages
+    assert messages.count("warning") == messages.count("nobody annotated topic 'unlabelled'") == 1
     assert read(tmp_path / "out.jsonl") == aggregate(topics, model=MODELS / method)
 
 
@@ -52,7 +55,7 @@ def test_other_formats_are_written_whole(format, apply, crowd, tmp_path):
     assert (tmp_path / f"out.{format}").read_text() == (tmp_path / f"whole.{format}").read_text()
 
 
-@pytest.mark.filterwarnings("ignore:only one file")
+@pytest.mark.filterwarnings("ignore:only one file", "ignore:the model knows none")
 def test_annotators_files_are_still_joined(apply, gold, tmp_path):
     files = [tmp_path / f"{name}.jsonl" for name in ("ann", "bob", "cy")]
     for number, path in enumerate(files):

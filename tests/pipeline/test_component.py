@@ -147,6 +147,7 @@ def test_gold_goes_to_a_doc_and_back(gold):
     assert topic_to_doc(gold[0]).text.startswith("The last ferry left the island at six, and")
 
 
+@pytest.mark.filterwarnings("ignore:the model knows none")
 @pytest.mark.parametrize("method", ["entity", "autoencoder", "mpa"])
 def test_unseen_annotators_share_pooled_parameters(method, crowd, gold):
     def renamed(prefix):

@@ -1,0 +1,7 @@
+"""`crowdcoref plan`."""
+
+from .flags import AddCommand
+
+
+def add_commands(command: AddCommand) -> None:
+    pass
