@@ -3,8 +3,9 @@
 Users can edit that field, so whatever is read from it is checked first.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from typing import Any, NamedTuple
 
 from ..errors import CrowdCorefError, at
@@ -124,6 +125,19 @@ class Heads:
             return None
         tops = [token for token in range(start, end) if not start <= self._parents[token] < end]
         return min(tops, key=self._depth, default=start)
+
+    def moved(
+        self, places: Mapping[Mention, Mention], move: Callable[[Mention], Mention | None]
+    ) -> "Heads":
+        """The heads of the mentions in `places`, on the tokens to which they were moved."""
+        heads = copy(self)
+        heads._given, heads._parents = {}, []
+        for old, new in places.items():
+            head = self.get(old)
+            word = None if head is None else move((head, head + 1))
+            if word is not None and new[0] < word[1] <= new[1]:
+                heads._given[new] = word[1] - 1
+        return heads
 
     def _depth(self, token: int) -> int:
         above = set()

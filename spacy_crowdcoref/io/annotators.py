@@ -4,14 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
 from ..data.merging import Copy, as_annotation, merge
+from ..data.pairing import Fingerprint, TextIndex
 from ..data.records import Topic
-from ..data.retokenising import letters
-from ..data.source import source_of
 from ..data.views import has_chains
 from ..errors import show_some, warn
 
@@ -100,30 +98,38 @@ def _topic_keys(files: Sequence[File]) -> list[list[str]]:
     """What makes two topics the same: the id or, for a file whose ids no other has, the text."""
     keys = [[outline.id for outline in file.outlines] for file in files]
     uses = Counter(key for own in keys for key in own)
-    strangers = [
-        n for n, own in enumerate(keys) if files[n].only_chains and all(uses[k] == 1 for k in own)
-    ]
+    strangers = [n for n, own in enumerate(keys) if all(uses[key] == 1 for key in own)]
+    # Topics with annotations in them were given their ids on purpose, and may share a text.
+    strangers = [n for n in strangers if files[n].only_chains]
     if not strangers:
         return keys
-    familiar = set(range(len(files))).difference(strangers)
-    known = {_text(topic): topic.id for n in sorted(familiar) for _, topic in files[n].copies}
-    matched = [list(own) for own in keys]
+    index = TextIndex()
+    for n in sorted(set(range(len(files))).difference(strangers)):
+        for _, topic in files[n].copies:
+            index.add(topic.id, Fingerprint.of(topic))
+    matched = list(keys)
     for n in strangers:
-        found = [known.setdefault(_text(topic), topic.id) for _, topic in files[n].copies]
-        if len(set(found)) == len(found):
-            matched[n] = found
+        matched[n] = _keys_by_text(files[n], index)
     # A corpus in many files may well hold one text twice. Annotators' files nearly all overlap.
     uses = Counter(key for own in matched for key in own)
     overlapping = sum(any(uses[key] > 1 for key in matched[n]) for n in strangers)
     return matched if 2 * overlapping > len(strangers) else keys
 
 
-def _text(topic: Topic) -> bytes | tuple[str]:
-    """Tables without a topic column are named after their files, and all mean one topic."""
-    if source_of(topic).get("unnamed"):
-        return ("",)
-    text = letters("".join(topic.tokens))
-    return sha256(text.encode(errors="surrogatepass")).digest() if text else (topic.id,)
+def _keys_by_text(file: File, index: TextIndex) -> list[str]:
+    """The ids under which earlier files have this one's texts. New texts join the index."""
+    texts = {topic.id: Fingerprint.of(topic) for _, topic in file.copies}
+    is_alone = len(texts) == 1 and file.folder is None
+    keys: dict[str, str] = {}
+    taken: set[str] = set()
+    for find in (index.equal, lambda text: index.similar(text, is_alone=is_alone)):
+        for name, text in texts.items():
+            if name not in keys and (key := next((k for k in find(text) if k not in taken), None)):
+                keys[name] = key
+                taken.add(key)
+    for name, text in texts.items():
+        index.add(keys.setdefault(name, name), text)
+    return [keys[name] for name in texts]
 
 
 def _names(files: Sequence[File], *, one_folder: bool) -> dict[Path, str]:

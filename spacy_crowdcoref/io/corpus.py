@@ -11,9 +11,9 @@ from typing import cast
 from ..data.merging import Copy
 from ..data.records import Topic, unique_topics
 from ..data.views import clusters_of
-from ..errors import CrowdCorefError, at, check_choice, show
+from ..errors import CrowdCorefError, at, check_choice, show, warn
 from ..formats.common.files import PathLike, check_writable, is_stream, replacing
-from ..formats.common.format import BYTES_TO_RECOGNISE, Format, Input
+from ..formats.common.format import BYTES_TO_RECOGNISE, Format, Input, ReadOptions
 from ..formats.common.losses import Losses, chain_holder
 from ..runtime.collector import patient_collector
 from ..runtime.progress import track
@@ -25,25 +25,49 @@ READERS, WRITERS = readable(), writable()
 
 
 @patient_collector()
-def read(paths: PathLike | Iterable[PathLike], *, format: str | None = None) -> list[Topic]:
+def read(
+    paths: PathLike | Iterable[PathLike],
+    *,
+    format: str | None = None,
+    skip_bad_files: bool = False,
+    relations: Iterable[str] = (),
+    labels_as_entities: bool = False,
+) -> list[Topic]:
     """The topics in a file, in a folder or in several. Formats are recognised by content.
 
-    Copies of a topic in several files become one topic with all their annotations.
+    Copies of a topic in several files become one topic with all their annotations. `relations`
+    are the labels that mean coreference in an annotation tool's export. With `labels_as_entities`,
+    the spans that have one label there are one entity.
     """
-    if format is not None:
-        check_choice("input format", format, readable())
-    return list(_combined(input_files(paths), format, list))
+    options = _options(format, relations, labels_as_entities)
+    files = _read_files(input_files(paths), format, options, keep=list, skip_bad=skip_bad_files)
+    return list(annotators.combine(files))
 
 
-def read_lazily(paths: Iterable[PathLike], *, format: str | None = None) -> Iterator[Topic]:
+def read_lazily(
+    paths: Iterable[PathLike],
+    *,
+    format: str | None = None,
+    skip_bad_files: bool = False,
+    relations: Iterable[str] = (),
+    labels_as_entities: bool = False,
+) -> Iterator[Topic]:
     """As `read`, a topic at a time. Several files wait on disk, since any may add to any other."""
-    files = input_files(paths)
-    if len(files) == 1:
-        file = Input(files[0][0])
+    options, found = _options(format, relations, labels_as_entities), input_files(paths)
+    if len(found) == 1:
+        file = Input(found[0][0], options)
         yield from (topic for _, topic in _copies(file, _format_of(file, format)))
         return
     with closing(Spool()) as spool:
-        yield from _combined(files, format, spool.keep)
+        files = _read_files(found, format, options, keep=spool.keep, skip_bad=skip_bad_files)
+        yield from annotators.combine(files)
+
+
+def _options(format: str | None, relations: Iterable[str], labels_as_entities: bool) -> ReadOptions:
+    if format is not None:
+        check_choice("input format", format, readable())
+    named = [relations] if isinstance(relations, str) else relations
+    return ReadOptions(relations=tuple(named), labels_as_entities=labels_as_entities)
 
 
 @patient_collector()
@@ -126,17 +150,32 @@ def _visible(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
     return sorted(path for path in folder.iterdir() if wanted(path) and path.name[0] != ".")
 
 
-def _combined(
-    files: Iterable[tuple[Path, Path | None]],
+def _read_files(
+    found: Sequence[tuple[Path, Path | None]],
     format: str | None,
+    options: ReadOptions,
+    *,
     keep: Callable[[Iterable[Copy]], Sequence[Copy]],
-) -> Iterator[Topic]:
-    kept = []
-    for path, folder in files:
-        file = Input(path)
-        own = _format_of(file, format)
-        kept.append(annotators.File(path, folder, keep(_copies(file, own)), own.holds_gold))
-    return annotators.combine(kept)
+    skip_bad: bool,
+) -> list[annotators.File]:
+    """Every file is tried, so that all the bad ones can be mended at once."""
+    files, faults = [], []
+    for path, folder in found:
+        try:
+            file = Input(path, options)
+            own = _format_of(file, format)
+            files.append(annotators.File(path, folder, keep(_copies(file, own)), own.holds_gold))
+        except CrowdCorefError as error:
+            if len(found) == 1:
+                raise
+            faults.append(str(error))
+    if faults and not (skip_bad and files):
+        way_out = ["mend them, or pass over them with --skip-bad-files"] * bool(files)
+        title = f"{len(faults)} of {len(found)} files cannot be read"
+        raise CrowdCorefError("\n  ".join(["; ".join([title, *way_out]) + ":", *faults]))
+    for fault in faults:
+        warn(f"passed over {fault}")
+    return files
 
 
 def _copies(file: Input, format: Format) -> Iterator[Copy]:

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from math import fsum
+from operator import eq
 from typing import Any
 
 from ..data.fields import Cluster
+from ..data.pairing import move_between, pair, warn_of_move
 from ..data.records import Topic, unique_topics
-from ..data.source import listed_clusters
+from ..data.retokenising import Move, new_places
+from ..data.source import Heads, listed_clusters
 from ..data.views import clusters_of, has_chains
-from ..errors import CrowdCorefError, check_choice, show, show_some, warn
+from ..errors import CrowdCorefError, at, check_choice, show, show_some, warn
 from ..runtime.collector import patient_collector
 from .heads import on_key_spans
 from .metrics import METRICS, Counts, overlap
@@ -38,12 +41,14 @@ def score(
     check_choice("value of match", match, MATCHES)
     counts = []
     for gold, answer in paired_topics(unique_topics(key), unique_topics(response)):
-        sides = [listed_clusters(topic) or clusters_of(topic) for topic in (gold, answer)]
+        clusters, heads = _on_key_tokens(answer, gold)
+        sides = [listed_clusters(gold) or clusters_of(gold), clusters]
         if match == "head":
             # As in the CorefUD scorer, a singleton that is dropped competes for no match.
             if (singletons, mentions) == ("drop", "all"):
                 sides = list(map(_without_singletons, sides))
-            sides[1] = on_key_spans(sides[0], sides[1], gold, answer)
+            with at(f"topic {show(gold.id)}"):
+                sides[1] = on_key_spans(sides[0], sides[1], Heads(gold), heads)
         counts.append(count(*sides, singletons=singletons, mentions=mentions))
     return summarise(counts)
 
@@ -65,40 +70,47 @@ def paired_topics(key: Sequence[Topic], response: Sequence[Topic]) -> list[tuple
                 f"the {side} has no 'clusters' or 'links' to score; "
                 "give gold or the result of aggregation"
             )
-    answers = {topic.id: topic for topic in response}
-    scored = {topic.id: topic for topic in key if has_chains(topic)}
-    # Files that hold one text and no id are named after themselves.
-    if (
-        len(key) == len(response) == 1
-        and key[0].id != response[0].id
-        and key[0].tokens == response[0].tokens
-    ):
-        warn(
-            f"topic {show(response[0].id)} is scored against {show(key[0].id)}, which has its text"
-        )
-        return [(key[0], response[0])]
-    if not scored.keys() & answers.keys():
-        raise CrowdCorefError(
-            f"no topic id is in both: the key has {show_some(scored)}, "
-            f"and the response has {show_some(answers)}"
-        )
-    if missing := [name for name in scored if name not in answers]:
+    answers = pair(key, response)
+    scored = [topic for topic in key if has_chains(topic)]
+    used = {answers[topic.id].id for topic in scored if topic.id in answers}
+    if not used:
+        raise CrowdCorefError("the key has no gold for any topic of the response; check the files")
+    if missing := [topic.id for topic in scored if topic.id not in answers]:
         warn(f"topics missing from the response count as empty: {show_some(missing)}")
-    if surplus := [name for name in answers if name not in scored]:
+    if surplus := [topic.id for topic in response if topic.id not in used]:
         warn(f"topics without gold in the key are not scored: {show_some(surplus)}")
-    pairs = [(gold, answers.get(name) or Topic(name, gold.tokens)) for name, gold in scored.items()]
-    for pair in pairs:
-        _check_same_text(*pair)
-    return pairs
+    return [(gold, answers.get(gold.id) or Topic(gold.id, gold.tokens)) for gold in scored]
 
 
-def _check_same_text(key: Topic, response: Topic) -> None:
-    # Only a warning: system output often has placeholders or escapes in the word column.
-    if len(key.tokens) != len(response.tokens):
-        warn(
-            f"topic {show(key.id)} has {len(key.tokens)} tokens in the key and "
-            f"{len(response.tokens)} in the response; spans are compared by position"
-        )
+def _on_key_tokens(answer: Topic, key: Topic) -> tuple[Sequence[Cluster], Heads]:
+    """The response's clusters and heads. A mention with no place in the key's text stays wrong."""
+    clusters, heads = listed_clusters(answer) or clusters_of(answer), Heads(answer)
+    with at(f"topic {show(key.id)}"):
+        move = _move(answer, key)
+    if move is None:
+        return clusters, heads
+    spans = {span for cluster in clusters for span in cluster}
+    places = new_places(spans, move)
+    subject = f"topic {show(key.id)} of the response"
+    warn_of_move(subject, move, len(spans) - len(places), other="the key")
+    beyond = enumerate(sorted(spans - places.keys()), len(key.tokens))
+    places |= {span: (token, token + 1) for token, span in beyond}
+    return [tuple(places[span] for span in c) for c in clusters], heads.moved(places, move)
+
+
+def _move(answer: Topic, key: Topic) -> Move | None:
+    try:
+        return move_between(answer, key)
+    except CrowdCorefError:
+        # The reference scorer reads no words, so a system may have masked many of them.
+        same = sum(map(eq, answer.tokens, key.tokens))
+        if len(answer.tokens) != len(key.tokens) or 2 * same <= len(key.tokens):
+            raise
+    warn(
+        f"topic {show(key.id)} has {len(key.tokens) - same} other words in the response than in "
+        "the key; spans are compared by position"
+    )
+    return None
 
 
 def count(

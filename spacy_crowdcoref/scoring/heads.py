@@ -4,23 +4,21 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from ..data.fields import Cluster, Mention
-from ..data.records import Topic
 from ..data.source import Heads
 from ..errors import CrowdCorefError, show
 
 
 def on_key_spans(
-    key: Sequence[Cluster], response: Sequence[Cluster], key_topic: Topic, response_topic: Topic
+    key: Sequence[Cluster], response: Sequence[Cluster], key_heads: Heads, response_heads: Heads
 ) -> list[Cluster]:
     """The response, with each mention that matches one of the key's put on that one's span.
 
     Equal spans with equal heads match first. The other mentions of one head are paired so that
     they cover as much of the key's as they can.
     """
-    key_heads, response_heads = Heads(key_topic), Heads(response_topic)
-    keys = _by_head(key, key_heads, response_heads, key_topic.id)
+    keys = _by_head(key, key_heads, response_heads)
     matches: dict[Mention, Mention] = {}
-    for head, answers in _by_head(response, response_heads, key_heads, key_topic.id).items():
+    for head, answers in _by_head(response, response_heads, key_heads).items():
         exact = answers & keys[head]
         matches.update(zip(exact, exact, strict=True))
         rest, wanted = sorted(answers - exact), sorted(keys[head] - exact)
@@ -34,16 +32,14 @@ def on_key_spans(
     return [tuple(matches.get(m, (-m[0], -m[1])) for m in cluster) for cluster in response]
 
 
-def _by_head(
-    clusters: Sequence[Cluster], own: Heads, other: Heads, topic_id: str
-) -> dict[int, set[Mention]]:
+def _by_head(clusters: Sequence[Cluster], own: Heads, other: Heads) -> dict[int, set[Mention]]:
     groups = defaultdict(set)
     for mention in (mention for cluster in clusters for mention in cluster):
         head = next((h for h in (own.get(mention), other.get(mention)) if h is not None), None)
         if head is None:
             raise CrowdCorefError(
-                f"topic {show(topic_id)}: the head of {show(mention)} is unknown; to match heads, "
-                "the key or the response must come from CoNLL-U"
+                f"the head of {show(mention)} is unknown; to match heads, "
+                "the key or the response must come from CoNLL-U that has heads or a parse"
             )
         groups[head].add(mention)
     return groups

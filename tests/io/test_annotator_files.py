@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from test_masxml import STAND_OFF
 
 from spacy_crowdcoref import CrowdCorefError, Topic, read, write
-from spacy_crowdcoref.data.retokenising import by_characters
+from spacy_crowdcoref.data.retokenising import Alignment
 
 TEXT = ["Ann", "said", "she", "likes", "her", "dog"]
 
@@ -98,12 +98,12 @@ def test_other_tokens_are_aligned_by_characters(tmp_path):
 def test_a_span_stays_put_among_equal_tokens(tokens, data):
     start = data.draw(st.integers(0, len(tokens) - 1))
     end = data.draw(st.integers(start + 1, len(tokens)))
-    assert by_characters(tokens, tokens)((start, end)) == (start, end)
+    assert Alignment(tokens, tokens)((start, end)) == (start, end)
 
 
 def test_texts_that_really_differ_are_refused_at_the_first_difference(tmp_path):
     save(tmp_path / "a.conll", [0])
-    save(tmp_path / "b.conll", [0], tokens=[*TEXT[:3], "hates", *TEXT[4:]])
-    message = r"b\.conll.*a\.conll.*token 3 starts 'hates her dog' here and 'likes her dog' there"
+    save(tmp_path / "b.conll", [0], tokens=[*TEXT[:3], "hates", "cold", "porridge"])
+    message = r"b\.conll.*a\.conll.*token 3 starts 'hates cold .* here and 'likes her dog' there"
     with pytest.raises(CrowdCorefError, match=message):
         read(tmp_path)

@@ -96,7 +96,7 @@ def test_links_alone_can_be_scored():
 def test_a_missing_topic_counts_as_empty_and_a_surplus_one_is_not_scored():
     key = [chains([0, 1], id="a"), chains([0, 1], id="b")]
     with pytest.warns(UserWarning, match="missing from the response.*'b'|not scored: 'c'") as seen:
-        scores = score(key, [chains([0, 1], id="a"), chains([0, 1], id="c")])
+        scores = score(key, [chains([0, 1], id="a"), topic(3, id="c", clusters=[])])
     assert len(seen) == 2
     assert recall_and_precision(scores, "muc") == (0.5, 1)
 
@@ -121,5 +121,5 @@ def test_a_document_without_clusters_counts_against_the_other_side():
 
 
 def test_two_lone_topics_with_one_text_are_paired_whatever_their_ids():
-    with pytest.warns(UserWarning, match="'b' is scored against 'a'"):
+    with pytest.warns(UserWarning, match="paired by their text.*'a' with 'b'"):
         assert score([chains([0, 1], id="a")], [chains([0, 1], id="b")])["conll"] == 1

@@ -19,6 +19,7 @@ _DELIMITERS = ",;\t"
 _TITLE_LINES = 30
 # A spreadsheet would run a cell that starts so. The quotes are there so that escaping reverses.
 _FORMULA = re.compile(r"'*\s*[=+\-@\t\r]")
+_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]')
 
 
 def column_name(cell: str) -> str:
@@ -75,6 +76,12 @@ def write_rows(
     path: Path, table: Iterable[Sequence[object]], delimiter: str, encoding: str
 ) -> None:
     with path.open("w", encoding=encoding, newline="") as stream:
-        writer = csv.writer(stream, delimiter=delimiter)
-        for row in table:
-            writer.writerow(f"'{c}" if isinstance(c, str) and _FORMULA.match(c) else c for c in row)
+        stream.writelines(delimiter.join(map(_written, row)) + "\r\n" for row in table)
+
+
+def _written(value: object) -> str:
+    """Any of the delimiters is quoted, since a spreadsheet may split the row at another one."""
+    cell = "" if value is None else str(value)
+    if isinstance(value, str) and _FORMULA.match(cell):
+        cell = f"'{cell}"
+    return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
