@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+# A process for each core, up to four, with one thread each: more threads only get in each other's way.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
-.PHONY: demo test lint
+.PHONY: demo test quick lint
 
 demo: $(INSTALLED)
 	$(BIN)/python -m spacy project run all
@@ -10,7 +12,10 @@ demo: $(INSTALLED)
 test: $(INSTALLED)
 	scripts/install-english.sh $(BIN)/python
 	scripts/install-chromium.sh $(BIN)/python
-	$(BIN)/python -m pytest
+	$(PYTEST)
+
+quick: lint
+	$(PYTEST) -m "not slow"
 
 lint: $(INSTALLED) node_modules/.package-lock.json
 	$(BIN)/ruff check .

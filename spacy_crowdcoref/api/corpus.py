@@ -16,9 +16,14 @@ if TYPE_CHECKING:
 Texts = Iterable[Union[Topic, "Doc"]]
 
 
-def write(topics: Texts, path: PathLike, *, format: str | None = None) -> None:
-    """Write topics or Docs in the format of the extension. A failure leaves an old file intact."""
-    io.write(as_topics(topics), path, format=format)
+def write(
+    topics: Texts, path: PathLike, *, format: str | None = None, singletons: str = "keep"
+) -> None:
+    """Write topics or Docs in the format of the extension. A failure leaves an old file intact.
+
+    `singletons="drop"` leaves out the entities of one mention.
+    """
+    io.write(as_topics(topics), path, format=format, singletons=singletons)
 
 
 def score(

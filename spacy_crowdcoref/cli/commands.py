@@ -12,9 +12,9 @@ from .flags import (
     check_output,
     read_inputs,
     settings_of,
-    stream_output,
     write_output,
 )
+from .reading import reading_settings
 from .tables import reliability_table, score_table
 
 
@@ -27,9 +27,9 @@ def aggregate(arguments: Namespace) -> None:
     if settings.model is None:
         write_output(run(read_inputs(arguments), settings).results, arguments)
         return
-    topics = read_lazily(arguments.inputs, format=arguments.source_format)
+    topics = read_lazily(arguments.inputs, **reading_settings(arguments))
     with stream(engine_for(settings), topics, settings) as results:
-        stream_output(results, arguments)
+        write_output(results, arguments)
 
 
 def train(arguments: Namespace) -> None:
@@ -78,8 +78,8 @@ def _warn_of_idle_flags(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    key = read(arguments.key, format=arguments.source_format)
-    response = read(arguments.response, format=arguments.source_format)
+    key = read(arguments.key, **reading_settings(arguments))
+    response = read(arguments.response, **reading_settings(arguments))
     settings = {name: getattr(arguments, name) for name in ("singletons", "mentions", "match")}
     with at(f"{arguments.response} against {arguments.key}"):
         scores = corpus.score(key, response, **settings)

@@ -3,7 +3,7 @@
 import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,7 +11,10 @@ from typing import TYPE_CHECKING, Any
 from ..aggregators.catalogue import DEFAULT_METHOD, methods
 from ..data.records import Topic
 from ..errors import CrowdCorefError
-from ..io.corpus import READERS, WRITERS, input_files, read, write, write_lazily, writer_for
+from ..io.catalogue import writable
+from ..io.corpus import input_files, read, write_lazily, writer_for
+from ..scoring.corpus import SINGLETONS
+from .reading import add_reading, reading_settings
 
 if TYPE_CHECKING:
     from ..engine.settings import Settings
@@ -35,19 +38,25 @@ def commands_of(parser: ArgumentParser) -> AddCommand:
 
 def add_inputs(parser: ArgumentParser, count: str = "+") -> None:
     parser.add_argument("inputs", metavar="INPUT", nargs=count, type=Path, help="files or folders")
-    add_source_format(parser)
+    add_reading(parser)
 
 
-def add_source_format(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--from", dest="source_format", choices=READERS, help="default: known by the content"
-    )
+add_source_format = add_reading
 
 
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True)
     parser.add_argument(
-        "--to", dest="target_format", choices=WRITERS, help="default: known by the extension"
+        "--to", dest="target_format", choices=writable(), help="default: known by the extension"
+    )
+
+
+def add_singletons(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--singletons",
+        choices=SINGLETONS,
+        default="keep",
+        help="drop: leave out the entities of one mention (default: keep)",
     )
 
 
@@ -130,7 +139,7 @@ def _option(text: str) -> tuple[str, Any]:
 
 
 def read_inputs(arguments: Namespace) -> list[Topic]:
-    return read(arguments.inputs, format=arguments.source_format)
+    return read(arguments.inputs, **reading_settings(arguments))
 
 
 def settings_of(arguments: Namespace) -> "Settings":
@@ -152,15 +161,12 @@ def check_no_input(output: Path, inputs: Iterable[Path]) -> None:
         raise CrowdCorefError(f"{output}: is also an input, which would be lost; name another file")
 
 
-def write_output(topics: Sequence[Topic], arguments: Namespace) -> None:
-    write(topics, arguments.output, format=arguments.target_format)
-    _report_written(len(topics), arguments.output)
-
-
-def stream_output(topics: Iterable[Topic], arguments: Namespace) -> None:
-    written = write_lazily(topics, arguments.output, format=arguments.target_format)
-    _report_written(written, arguments.output)
-
-
-def _report_written(topics: int, output: Path) -> None:
-    print(f"Wrote {topics} {'topic' if topics == 1 else 'topics'} to {output}", file=sys.stderr)
+def write_output(topics: Iterable[Topic], arguments: Namespace) -> None:
+    singletons = getattr(arguments, "singletons", "keep")
+    count = write_lazily(
+        topics, arguments.output, format=arguments.target_format, singletons=singletons
+    )
+    print(
+        f"Wrote {count} {'topic' if count == 1 else 'topics'} to {arguments.output}",
+        file=sys.stderr,
+    )

@@ -14,10 +14,11 @@ from .flags import (
     add_method,
     add_output,
     add_seed,
-    add_source_format,
+    add_singletons,
     add_workers,
     commands_of,
 )
+from .reading import add_reading
 
 PROGRAM = "crowdcoref"
 
@@ -40,6 +41,7 @@ def build_parser() -> ArgumentParser:
     aggregate = command(commands.aggregate, "merge crowd labels into chains")
     add_inputs(aggregate)
     add_output(aggregate)
+    add_singletons(aggregate)
     aggregate.add_argument("--model", metavar="DIR", help="apply a trained model; do not fit")
     _add_fitting(aggregate)
 
@@ -60,6 +62,7 @@ def build_parser() -> ArgumentParser:
     convert = command(commands.convert, "read files of any known format, and write them as one")
     add_inputs(convert)
     add_output(convert)
+    add_singletons(convert)
 
     _add_simulation(command(commands.simulate, "make a simulated crowd from gold"))
     report.add_commands(command)
@@ -85,13 +88,13 @@ def _add_scoring(parser: ArgumentParser) -> None:
         help="key: first cut the response down to the key's mentions (default: all)",
     )
     parser.add_argument("--match", choices=MATCHES, default="exact", help="default: exact")
-    add_source_format(parser)
+    add_reading(parser)
     add_json(parser)
 
 
 def _add_simulation(parser: ArgumentParser) -> None:
     parser.add_argument("inputs", metavar="GOLD", nargs="+", type=Path, help="files or folders")
-    add_source_format(parser)
+    add_reading(parser)
     add_output(parser)
     parser.add_argument("--annotators", metavar="N", type=int, default=10, help="default: 10")
     parser.add_argument("--per-topic", metavar="K", type=int, help="default: 5, or all if fewer")

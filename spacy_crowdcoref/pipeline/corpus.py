@@ -10,11 +10,12 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import registry
 
+from ..data.pairing import counterparts
 from ..data.records import Topic
 from ..data.views import clusters_of, has_chains
 from ..doc.conversion import topic_to_doc
 from ..embeddings.user_vectors import VectorSource
-from ..errors import CrowdCorefError, show, show_some, warn
+from ..errors import CrowdCorefError, at, show_some, warn
 from ..io.corpus import read
 
 
@@ -24,7 +25,7 @@ def create_reader(
 ) -> Callable[[Language], Iterator[Example]]:
     """Crowd labels go on `example.predicted`, and gold only on `example.reference`.
 
-    Gold comes from the file `gold`, by topic id, or else from the records themselves.
+    Gold comes from the file `gold`, by id or by text, or else from the records themselves.
     """
 
     @cache  # spaCy calls a reader again for every epoch and evaluation
@@ -72,14 +73,6 @@ def _reference(topic: Topic, task: Topic) -> Topic:
 
 
 def _gold_by_id(topics: list[Topic], path: Path | str) -> dict[str, Topic]:
-    keys = {topic.id: topic for topic in read(path)}
-    if not any(topic.id in keys for topic in topics):
-        raise CrowdCorefError(
-            f"{path}: none of its topics ({show_some(keys)}) is in the crowd's file; check the ids"
-        )
-    for topic in topics:
-        if topic.id in keys and keys[topic.id].tokens != topic.tokens:
-            raise CrowdCorefError(
-                f"{path}: topic {show(topic.id)} has other tokens than in the crowd's file"
-            )
-    return keys
+    keys = read(path)
+    with at(path):
+        return counterparts(topics, keys)
