@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 from ..errors import at, show
 from .fields import Mention
@@ -21,6 +22,16 @@ _NEIGHBOURS = 4
 _Fixes = dict[Mention, Mention]
 
 
+class SpanVote(NamedTuple):
+    """Who voted a mention in or out. Annotators are places in the topic's annotations."""
+
+    span: Mention
+    # Each span that was taken to be this mention, with those who marked it so.
+    marked: dict[Mention, set[int]]
+    against: set[int]
+    support: float
+
+
 @dataclass(frozen=True)
 class Alignment:
     mentions: list[Mention]
@@ -31,6 +42,8 @@ class Alignment:
     certainty: list[float]
     # The mention that each annotated span stands for. Spans that were voted out are absent.
     index: dict[Mention, int]
+    # Also of the mentions that were voted out. Empty if nobody disputed any span.
+    span_votes: Sequence[SpanVote] = ()
 
 
 @dataclass
@@ -66,11 +79,11 @@ def align(topic: Topic, trusted: Collection[str] = ()) -> Alignment:
     candidates = _match(users, offered, topic.annotations, fixes)
     placed = sorted(((_boundary(c, experts), c) for c in candidates), key=lambda pair: pair[0])
     objectors = _objectors(topic, placed, experts, fixes)
-    kept = [
-        (span, candidate, support)
+    votes = [
+        SpanVote(span, candidate.users, against, _support(candidate.annotators, against, experts))
         for (span, candidate), against in zip(placed, objectors, strict=True)
-        if (support := _support(candidate.annotators, against, experts)) >= 0.5
     ]
+    kept = [vote for vote in votes if vote.support >= 0.5]
     earlier_confidence = {
         link.mention: link.confidence
         for expert in experts
@@ -78,10 +91,11 @@ def align(topic: Topic, trusted: Collection[str] = ()) -> Alignment:
         if is_kept(link) and link.confidence is not None
     }
     return Alignment(
-        [span for span, _, _ in kept],
-        [support for _, _, support in kept],
-        [earlier_confidence.get(span, support) for span, _, support in kept],
-        {span: i for i, (_, candidate, _) in enumerate(kept) for span in candidate.users},
+        mentions=[vote.span for vote in kept],
+        support=[vote.support for vote in kept],
+        certainty=[earlier_confidence.get(vote.span, vote.support) for vote in kept],
+        index={span: place for place, vote in enumerate(kept) for span in vote.marked},
+        span_votes=votes,
     )
 
 

@@ -9,7 +9,7 @@ from spacy.tokens import Doc
 from ..data.records import Topic, unique_topics
 from ..data.views import clusters_of, has_chains
 from ..errors import CrowdCorefError, show
-from ..web.display import _HUE_STEP as HUE_STEP
+from ..web.display import HUE_STEP
 from .conversion import CLUSTER_PREFIX, doc_to_topic
 
 

@@ -8,6 +8,7 @@ from ..data.confidence import UNSURE_BELOW
 from ..data.fields import NR, PR, Mention
 from ..data.records import Topic
 from ..data.views import clusters_of, has_chains, mentions_of
+from .spacing import has_space_after
 
 # The piece that ends the innermost open mention.
 CLOSE = -1
@@ -16,7 +17,7 @@ CLOSE = -1
 _MOST_TOPICS = 5
 _MOST_TOKENS = 2000
 # The golden angle keeps the hues of neighbouring numbers far apart.
-_HUE_STEP = 137.5
+HUE_STEP = 137.5
 
 
 def documents_in(topic: Topic, start: int, end: int) -> Iterator[tuple[str | None, int, int]]:
@@ -31,7 +32,7 @@ def plain_text(topic: Topic, start: int, end: int) -> str:
 
 
 def _gap(topic: Topic, token: int) -> str:
-    return " " if topic.spaces is None or topic.spaces[token] else ""
+    return " " if has_space_after(topic, token) else ""
 
 
 def pieces(topic: Topic, spans: Mapping[int, Mention], start: int, end: int) -> list[str | int]:
@@ -130,7 +131,7 @@ def _mention_tags(chain: int | None, label: str, confidence: float | None) -> tu
     style = f"padding:.1em .2em;border-radius:.3em;border:1px {'dashed' if unsure else 'solid'} "
     style += "currentColor" if unsure else "#8886"
     if chain is not None:
-        style += f";background:hsla({chain * _HUE_STEP % 360:g},70%,55%,.25)"
+        style += f";background:hsla({chain * HUE_STEP % 360:g},70%,55%,.25)"
     title = "" if confidence is None else f' title="confidence {confidence:.2f}"'
     tag = f"{chain or label}{'?' * unsure}"
     return f'<span style="{style}"{title}>', f"<sub>{tag}</sub></span>" if tag else "</span>"
