@@ -1,3 +1,4 @@
+import os
 import string
 
 import pytest
@@ -17,6 +18,8 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+# Without a key, the first pseudonym would write one to the home folder.
+os.environ["CROWDCOREF_PSEUDONYM_KEY"] = "a key for the tests alone"
 
 
 @pytest.fixture(autouse=True)

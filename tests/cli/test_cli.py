@@ -100,7 +100,8 @@ def test_an_output_that_would_lose_something_is_refused(run, tmp_path):
         (["aggregate", source, "--output", tmp_path], "is a folder"),
         (["aggregate", source, "--output", tmp_path / "out.txt"], "extension"),
         (["aggregate", source, "--output", f"{source}/out.jsonl"], "no writable folder"),
-        (["train", source, "--output", tmp_path], "holds other files"),
+        (["train", source, "--output", tmp_path], "holds the input"),
+        (["train", CROWD, "--output", tmp_path], "holds other files"),
     ]:
         status, _, messages = run(*arguments)
         assert status == 2
