@@ -45,6 +45,12 @@ def main() -> None:
     chunks = Extractor(f"{__file__}:noun_chunks", arguments.pipeline).extract(sources)
     print_row(["spaCy's `noun_chunks`", *exact(gold, chunks)])
 
+    folder = arguments.data / "litbank"
+    print_header("LitBank", "Precision", "Recall", "F1")
+    for recipe in ("people-and-places", "noun-phrases"):
+        tasks = Extractor(recipe, arguments.pipeline).extract(read_sources([folder]))
+        print_row([f"`{recipe}`", *exact(read(folder), tasks)])
+
     file = arguments.data / "ecb" / "gold.jsonl"
     extractor = Extractor("corefi", arguments.pipeline)
     gold, tasks = read(file), extractor.extract(read_sources([file]))

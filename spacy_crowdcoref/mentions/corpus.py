@@ -1,21 +1,24 @@
 """From sources to tasks: records with tokens and mentions, ready to be annotated."""
 
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, chain, pairwise
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import cast
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, Span
 
 from ..data.fields import Mention
 from ..data.records import Document, Topic
-from ..errors import CrowdCorefError, at, first_line
+from ..data.source import Word, with_parse
+from ..data.speakers import with_speakers
+from ..errors import CrowdCorefError, at, first_line, show_some, warn
 from ..runtime.progress import track
 from ..runtime.workers import THIS_PROCESS, Workers, batches
+from .parsing import annotated, is_foreign, text_pieces, token_pieces
 from .recipes import (
     DEFAULT_RECIPE,
     FACTORY,
@@ -27,92 +30,182 @@ from .recipes import (
     portable_recipe,
 )
 from .requirements import DEFAULT_PIPELINE, load_pipeline, portable_pipeline
-from .sources import Source, Text
+from .sources import Source
 
 TOKENS_PER_BATCH = 2_000
 _CHARACTERS_PER_TOKEN = 5
+# Where each turn of a conversation starts, with the other fields of its record.
+TURNS = "crowdcoref_turns"
 
 
 @dataclass
 class Extractor:
     # None stands for the recipe of the pipeline's own component, or else the default.
-    recipe_name: str | None = None
+    given_recipe: str | Recipe | None = None
     # None stands for the default, which is not run on a Doc that needs no more annotation.
-    pipeline: str | None = None
+    pipeline: str | Language | None = None
     code: Sequence[Path] = ()
 
     @cached_property
     def recipe(self) -> Recipe:
         for path in self.code:
             load_code(path)
-        if self.recipe_name is None and self.pipeline is not None:
+        if callable(self.given_recipe):
+            return self.given_recipe
+        if self.given_recipe is None and self.pipeline is not None:
             for name, component in self.nlp.pipeline:
                 if self.nlp.get_pipe_meta(name).factory == FACTORY:
                     return cast(Recipe, component.recipe)  # type: ignore[attr-defined]
-        return find_recipe(self.recipe_name or DEFAULT_RECIPE)
+        return find_recipe(self.given_recipe or DEFAULT_RECIPE)
 
     @cached_property
     def nlp(self) -> Language:
+        if isinstance(self.pipeline, Language):
+            return self.pipeline
         return load_pipeline(self.pipeline or DEFAULT_PIPELINE)
 
     def extract(self, sources: Sequence[Source], workers: Workers = THIS_PROCESS) -> list[Topic]:
         extractor = self if workers is THIS_PROCESS else self._portable()
         parts = workers.map(extractor._tasks, batches(sources, _tokens, TOKENS_PER_BATCH))
-        tasks = chain.from_iterable(parts)
         progress = track(sources, "Finding mentions", "topics")
-        return [task for _, task in zip(progress, tasks, strict=True)]
+        found = [task for _, task in zip(progress, chain.from_iterable(parts), strict=True)]
+        if foreign := [name for _, names in found for name in names]:
+            warn(
+                f"{show_some(foreign)} does not look like English, and the pipeline is an English "
+                "one; name one for the text's language, as in --pipeline de_core_news_sm"
+            )
+        return [task for task, _ in found]
 
     def _portable(self) -> "Extractor":
         """With nothing loaded yet, and with names that mean the same from any working folder."""
+        recipe, pipeline = self.given_recipe, self.pipeline
         return Extractor(
-            self.recipe_name and portable_recipe(self.recipe_name),
-            self.pipeline and portable_pipeline(self.pipeline),
+            portable_recipe(recipe) if isinstance(recipe, str) else recipe,
+            portable_pipeline(pipeline) if isinstance(pipeline, str) else pipeline,
             [path.absolute() for path in self.code],
         )
 
-    def _tasks(self, sources: Sequence[Source]) -> list[Topic]:
-        return [self.task(source) for source in sources]
+    def _tasks(self, sources: Sequence[Source]) -> list[tuple[Topic, list[str]]]:
+        """Each with the names of its documents that are not in the pipeline's language."""
+        return [
+            (task := self.task(source), [] if self._is_ready(source) else self._foreign(task))
+            for source in sources
+        ]
+
+    def _foreign(self, task: Topic) -> list[str]:
+        documents = task.documents or (Document(task.id, 0),)
+        ranges = pairwise([*(document.start for document in documents), len(task.tokens)])
+        return [
+            document.id
+            for document, (start, end) in zip(documents, ranges, strict=True)
+            if is_foreign(task.tokens[start:end], self.nlp)
+        ]
 
     def task(self, source: Source) -> Topic:
         # The recipe first, as its code may register a component that the pipeline needs.
-        recipe = self.recipe
-        if source.doc is not None and self._is_ready(source.doc):
-            docs = [source.doc]
-        else:
-            nlp = self.nlp
-            with at(source.place):
-                docs = [nlp(doc) for doc in _documents(source, nlp)]
-        offsets = [0, *accumulate(map(len, docs))][:-1]
+        found = _Found(self.recipe)
+        nlp = None if self._is_ready(source) else self.nlp
         with at(source.place):
-            mentions = tuple(
-                (offset + start, offset + end)
-                for offset, doc in zip(offsets, docs, strict=True)
-                for start, end in _mentions(recipe, doc)
-            )
-            starts = tuple(
-                offset + token.i
-                for offset, doc in zip(offsets, docs, strict=True)
-                for token in doc
-                if token.is_sent_start
-            )
-            task = source.task or _from_texts(source, docs, offsets)
-            return replace(task, mentions=mentions, sentence_starts=task.sentence_starts or starts)
+            if source.task is None:
+                return found.added_to(self._from_texts(source, found))
+            if source.doc is not None and nlp is None:
+                found.add(source.doc)
+            elif source.doc is not None:
+                copy = Doc(self.nlp.vocab).from_bytes(source.doc.to_bytes(exclude=["user_data"]))
+                found.add(annotated(copy, self.nlp))
+            else:
+                for piece in token_pieces(source.task, self.nlp):
+                    found.add(annotated(piece, self.nlp))
+            if len(found.tokens) != len(source.task.tokens):
+                raise CrowdCorefError(
+                    "the pipeline changed the given tokens; use one that does not"
+                )
+            return found.added_to(source.task)
 
-    def _is_ready(self, doc: Doc) -> bool:
-        if self.pipeline is not None:
+    def _is_ready(self, source: Source) -> bool:
+        if source.doc is None or self.pipeline is not None:
             return False
-        return (self.recipe_name or "").startswith(SPAN_GROUP) or doc.has_annotation("POS")
+        takes_spans = isinstance(self.given_recipe, str) and self.given_recipe.startswith(
+            SPAN_GROUP
+        )
+        return takes_spans or source.doc.has_annotation("POS")
+
+    def _from_texts(self, source: Source, found: "_Found") -> Topic:
+        documents, turns = [], []
+        speakers: list[str | None] = []
+        for text in source.texts:
+            extra = {"meta": text.meta} if text.meta else None
+            documents.append(Document(text.id, len(found.tokens), extra=extra))
+            for number, segment in enumerate(text.segments):
+                if number:
+                    found.spaces[-1] = True
+                if segment.fields:
+                    turns.append({"start": len(found.tokens), **segment.fields})
+                for piece in text_pieces(segment.text, self.nlp):
+                    found.add(annotated(piece, self.nlp))
+                speakers += [segment.speaker] * (len(found.tokens) - len(speakers))
+        is_alone = len(documents) == 1 and documents[0].id == source.id
+        topic = Topic(
+            source.id,
+            tuple(found.tokens),
+            spaces=tuple(found.spaces),
+            documents=() if is_alone else tuple(documents),
+            meta=source.texts[0].meta if is_alone else None,
+            extra={TURNS: turns} if turns else None,
+        )
+        return with_speakers(topic, speakers)
+
+
+class _Found:
+    """What is kept of a topic's Docs, each of which is let go as soon as it has been read."""
+
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe = recipe
+        self.tokens: list[str] = []
+        self.spaces: list[bool] = []
+        self._sentence_starts: list[int] = []
+        self._words: list[Word] = []
+        self._types: dict[Mention, str] = {}
+
+    def add(self, doc: Doc) -> None:
+        offset = len(self.tokens)
+        names = {(name.start, name.end): name.label_ for name in doc.ents}
+        for (start, end), span in _mentions(self._recipe, doc).items():
+            self._types[offset + start, offset + end] = span.label_ or names.get((start, end), "")
+        self.tokens += [token.text for token in doc]
+        self.spaces += [bool(token.whitespace_) for token in doc]
+        self._sentence_starts += [offset + token.i for token in doc if token.is_sent_start]
+        self._words += [
+            Word(
+                lemma=token.lemma_,
+                upos=token.pos_,
+                xpos=token.tag_,
+                feats=str(token.morph),
+                head=-1 if token.head == token else offset + token.head.i,
+                deprel=token.dep_,
+            )
+            for token in doc
+        ]
+
+    def added_to(self, task: Topic) -> Topic:
+        starts = task.sentence_starts or tuple(self._sentence_starts)
+        task = replace(task, mentions=tuple(self._types), sentence_starts=starts)
+        types = {mention: name for mention, name in self._types.items() if name}
+        if types or any(word.upos or word.xpos or word.deprel for word in self._words):
+            return with_parse(task, self._words, types)
+        return task
 
 
 def _tokens(source: Source) -> int:
     if source.task is not None:
         return len(source.task.tokens)
-    return sum(len(text.text) for text in source.texts) // _CHARACTERS_PER_TOKEN
+    characters = sum(len(segment.text) for text in source.texts for segment in text.segments)
+    return characters // _CHARACTERS_PER_TOKEN
 
 
-def _mentions(recipe: Recipe, doc: Doc) -> list[Mention]:
+def _mentions(recipe: Recipe, doc: Doc) -> dict[Mention, Span]:
     try:
-        return list(apply_recipe(recipe, doc))
+        return apply_recipe(recipe, doc)
     except CrowdCorefError:
         raise
     except Exception as error:  # a user's recipe may raise anything
@@ -122,51 +215,3 @@ def _mentions(recipe: Recipe, doc: Doc) -> list[Mention]:
             f"the recipe failed at {frame.filename}, line {frame.lineno} "
             f"({type(error).__name__}: {first_line(error)})"
         ) from error
-
-
-def _documents(source: Source, nlp: Language) -> Iterator[Doc]:
-    """Each document apart, so that no sentence or mention runs from one into the next."""
-    if source.doc is not None:
-        yield Doc(nlp.vocab).from_bytes(source.doc.to_bytes(exclude=["user_data"]))
-    elif (task := source.task) is not None:
-        breaks = set(task.sentence_starts)
-        cuts = sorted({0, *(document.start for document in task.documents), len(task.tokens)})
-        for start, end in pairwise(cuts):
-            starts = [i == start or i in breaks for i in range(start, end)]
-            yield Doc(
-                nlp.vocab,
-                words=list(task.tokens[start:end]),
-                spaces=None if task.spaces is None else list(task.spaces[start:end]),
-                sent_starts=list(starts) if breaks else None,
-            )
-    yield from (_tokenised(text, nlp) for text in source.texts)
-
-
-def _tokenised(text: Text, nlp: Language) -> Doc:
-    if len(text.text) > nlp.max_length:
-        raise CrowdCorefError(
-            f"{text.id} has {len(text.text):,} characters, and the pipeline takes "
-            f"{nlp.max_length:,}; split it into parts that a person can annotate"
-        )
-    doc = nlp.make_doc(text.text)
-    # A heading has no full stop, and would otherwise run into its paragraph.
-    for space, word in pairwise(doc):
-        if space.is_space and space.text.count("\n") > 1:
-            word.is_sent_start = True
-    return doc
-
-
-def _from_texts(source: Source, docs: Sequence[Doc], offsets: Sequence[int]) -> Topic:
-    first = source.texts[0]
-    alone = len(docs) == 1 and first.id == source.id
-    documents = (
-        Document(text.id, offset, extra={"meta": text.meta} if text.meta else None)
-        for text, offset in zip(source.texts, offsets, strict=True)
-    )
-    return Topic(
-        source.id,
-        tuple(token.text for doc in docs for token in doc),
-        spaces=tuple(bool(token.whitespace_) for doc in docs for token in doc),
-        documents=() if alone else tuple(documents),
-        meta=first.meta if alone else None,
-    )

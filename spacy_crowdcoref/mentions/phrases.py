@@ -28,24 +28,28 @@ _CLOSERS = {"(": ")", "[": "]", "“": "”", "«": "»"}
 
 def noun_phrase_mentions(doc: Doc) -> Iterator[Span]:
     require(doc, "noun-phrases", "POS", "DEP")
-    for head in filter(_heads_a_phrase, doc):
-        own = [child for child in head.children if _belongs(child)]
-        yield _extent(head, own)
-        joined = [child for child in head.children if _role(child) in _COORDINATION]
-        if _heads_a_group(head):
-            yield _extent(head, own + joined)
+    for head in filter(heads_a_phrase, doc):
+        yield phrase_of(head)
+        if heads_a_group(head):
+            yield phrase_of(head, coordinated=True)
+
+
+def phrase_of(head: Token, *, coordinated: bool = False) -> Span:
+    """If `coordinated`, with the phrases that are joined to it."""
+    joined = [child for child in head.children if coordinated and _role(child) in _COORDINATION]
+    return _extent(head, [*filter(_belongs, head.children), *joined])
 
 
 def _role(token: Token) -> str:
     return token.dep_.partition(":")[0]
 
 
-def _heads_a_phrase(token: Token) -> bool:
+def heads_a_phrase(token: Token) -> bool:
     if token.pos_ not in _NOMINALS or token.is_space or _is_relative(token):
         return False
     if f"{token.head.lower_} {token.lower_}" in _FIXED and token.head.i == token.i - 1:
         return False
-    if _is_premodifier(token):
+    if is_premodifier(token):
         # "the [London] office", but not "[Ann] Smith".
         ends_a_name = token.ent_iob_ in ("B", "I") and token.nbor().ent_iob_ != "I"
         return token.pos_ == "PROPN" and (ends_a_name or token.head.pos_ == "NOUN")
@@ -55,12 +59,12 @@ def _heads_a_phrase(token: Token) -> bool:
     return _role(token) not in _PIECES or "Yes" in token.morph.get("Poss", [])
 
 
-def _is_premodifier(token: Token) -> bool:
+def is_premodifier(token: Token) -> bool:
     is_bare = token.dep_ in ("compound", "nmod") and all(c.dep_ != "case" for c in token.children)
     return is_bare and token.i < token.head.i
 
 
-def _heads_a_group(head: Token) -> bool:
+def heads_a_group(head: Token) -> bool:
     """Only the coordinations that are often taken up again: subjects, names and pronouns."""
     others = [other for other in head.conjuncts if other.pos_ in _NOMINALS]
     if not others or _role(head) in _COORDINATION:

@@ -14,6 +14,7 @@ from ..data.fields import Mention
 from ..errors import CrowdCorefError, first_line, show, show_some
 from .heads import corefi_mentions
 from .patterns import PatternRecipe
+from .people import people_and_places
 from .phrases import noun_phrase_mentions
 
 Recipe = Callable[[Doc], Iterable[Span]]
@@ -33,6 +34,10 @@ def make_noun_phrases() -> Recipe:
     return noun_phrase_mentions
 
 
+def make_people_and_places() -> Recipe:
+    return people_and_places
+
+
 def make_span_group(key: str) -> Recipe:
     return partial(_span_group, key=key)
 
@@ -41,7 +46,11 @@ def make_patterns(patterns: list[Any]) -> Recipe:
     return PatternRecipe(patterns)
 
 
-_BUILT_IN = {"corefi": make_corefi, "noun-phrases": make_noun_phrases}
+_BUILT_IN = {
+    "corefi": make_corefi,
+    "noun-phrases": make_noun_phrases,
+    "people-and-places": make_people_and_places,
+}
 
 
 def _span_group(doc: Doc, key: str) -> Iterable[Span]:

@@ -1,9 +1,10 @@
-"""What mentions are found in: text files, folders of them, JSONL with `text`, or tokens."""
+"""What mentions are found in: text files, folders of them, records with `text`, or tokens."""
 
-from collections.abc import Iterable, Iterator, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
@@ -11,22 +12,22 @@ from ..data.fields import as_id, as_object, check_unicode
 from ..data.limits import FILE_SIZE, check_size
 from ..data.records import Topic
 from ..data.source import SOURCE
+from ..doc.conversion import doc_to_topic
 from ..doc.docbin import read_with_docs
 from ..errors import CrowdCorefError, at, show, warn
-from ..formats.common import jsonfile
-from ..formats.common.files import encoding_of, id_from_name, open_bytes
+from ..formats.common import jsonfile, tables
+from ..formats.common.files import PathLike, encoding_of, id_from_name, numbered_lines, open_bytes
 from ..io.corpus import read
+from .texts import Segment, Text, segments_of, unwrapped
 
 TEXT = "text"
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
+_TABLE_SUFFIXES = {".csv", ".tsv"}
+# With one of these, a record or a table holds tokens or labels, and not raw text.
+_NOT_RAW = {"tokens", "sentences", "clusters", "data", "mention", "antecedent", "cluster"}
 
-
-@dataclass(frozen=True)
-class Text:
-    id: str
-    text: str
-    meta: Mapping[str, Any] | None = None
+Input = PathLike | Mapping[str, Any] | Topic | Doc
 
 
 @dataclass(frozen=True)
@@ -37,13 +38,16 @@ class Source:
     id: str
     texts: list[Text] = field(default_factory=list)
     task: Topic | None = None
-    # A DocBin's Doc, with whatever tags and spans it came with.
+    # A user's Doc, with whatever tags and spans it came with.
     doc: Doc | None = None
 
 
-def read_sources(paths: Iterable[Path], format: str | None = None) -> list[Source]:
+def read_sources(
+    inputs: Iterable[Input], format: str | None = None, *, speakers: bool = True
+) -> list[Source]:
+    """With `speakers`, a transcript's labels are taken for who speaks."""
     sources: dict[str, Source] = {}
-    for source in (source for path in paths for source in _sources(path, format)):
+    for source in _Reader(format, speakers).sources(inputs):
         if source.id in sources:
             raise CrowdCorefError(
                 f"{source.place}: duplicate topic id {show(source.id)}, first seen in "
@@ -55,87 +59,179 @@ def read_sources(paths: Iterable[Path], format: str | None = None) -> list[Sourc
     return list(sources.values())
 
 
-def _sources(path: Path, format: str | None) -> Iterator[Source]:
-    if path.is_dir():
-        yield from _folder(path, format)
-    elif _is_text(path, format):
-        yield from (Source(str(path), text.id, [text]) for text in _texts([path]))
-    elif format in (None, "jsonl") and _holds_raw_records(path):
-        yield from _records(path)
-    elif format == "spacy" or (format is None and path.suffix == ".spacy"):
-        yield from _docs(path)
-    else:
-        for topic in read(path, format=format):
-            yield Source(str(path), topic.id, task=_task(topic))
+class _Record(NamedTuple):
+    place: str
+    # Its own id, or else one that is made from its place.
+    id: str
+    has_id: bool
+    text: str
+    topic: str | None
+    speaker: str | None
+    meta: dict[str, Any]
 
 
-def _folder(folder: Path, format: str | None) -> Iterator[Source]:
-    """A folder of texts is one topic. Beside subfolders, each text is a topic of its own."""
-    entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
-    if not entries:
-        raise CrowdCorefError(f"{folder}: the folder holds no files; check the path")
-    if not any(entry.is_dir() for entry in entries):
-        files = [entry for entry in entries if _is_text(entry, format)]
-        if texts := list(_texts(files)):
-            yield Source(str(folder), folder.resolve().name, texts)
-        entries = [entry for entry in entries if entry not in files]
-    for entry in entries:
-        yield from _sources(entry, format)
+@dataclass(frozen=True)
+class _Reader:
+    format: str | None
+    speakers: bool
+
+    def sources(self, inputs: Iterable[Input]) -> Iterator[Source]:
+        records = []
+        for number, given in enumerate(inputs):
+            place = f"input {number + 1}"
+            if isinstance(given, str | os.PathLike):
+                yield from self._at(Path(given))
+            elif isinstance(given, Topic):
+                yield Source(place, given.id, task=_task(given))
+            elif isinstance(given, Doc):
+                topic = doc_to_topic(given)
+                yield Source(place, topic.id, task=_task(topic), doc=given)
+            else:
+                with at(place):
+                    records.append(self._record(as_object(given, "it"), place, f"text#{number}"))
+        yield from self._grouped(records, "conversation")
+
+    def _at(self, path: Path) -> Iterator[Source]:
+        if path.is_dir():
+            yield from self._folder(path)
+        elif self._is_text(path):
+            yield from (Source(str(path), text.id, [text]) for text in self._texts([path]))
+        elif self.format in (None, "jsonl") and _holds_raw_records(path):
+            yield from self._records(path, jsonfile.parsed(path, lambda record, _: record))
+        elif self.format in (None, "csv", "tsv") and _holds_raw_rows(path):
+            rows = tables.rows(path, _is_raw_header, "a column 'text'")
+            filled = (
+                (n, {k: v for k, v in row.items() if k and (v or k == TEXT)}) for n, row in rows
+            )
+            yield from self._records(path, filled)
+        elif self.format == "spacy" or (self.format is None and path.suffix == ".spacy"):
+            yield from _docs(path)
+        else:
+            for topic in read(path, format=self.format):
+                yield Source(str(path), topic.id, task=_task(topic))
+
+    def _folder(self, folder: Path) -> Iterator[Source]:
+        """A folder of texts is one topic. Beside subfolders, each text is a topic of its own."""
+        entries = sorted(entry for entry in folder.iterdir() if not entry.name.startswith("."))
+        if not entries:
+            raise CrowdCorefError(f"{folder}: the folder holds no files; check the path")
+        if not any(entry.is_dir() for entry in entries):
+            files = list(filter(self._is_text, entries))
+            if texts := list(self._texts(files)):
+                yield Source(str(folder), folder.resolve().name, texts)
+            entries = [entry for entry in entries if entry not in files]
+        for entry in entries:
+            yield from self._at(entry)
+
+    def _is_text(self, path: Path) -> bool:
+        return self.format == TEXT if self.format else _suffix(path) in _TEXT_SUFFIXES
+
+    def _texts(self, files: Iterable[Path]) -> Iterator[Text]:
+        for path in files:
+            with at(path), open_bytes(path) as stream:
+                data = stream.read(FILE_SIZE + 1)
+                check_size(len(data), FILE_SIZE, "the file's size")
+                try:
+                    text = data.decode(encoding_of(data))
+                except UnicodeDecodeError as error:
+                    line = data.count(b"\n", 0, error.start) + 1
+                    raise CrowdCorefError(f"line {line}: is not UTF-8; save it as UTF-8") from None
+            if segments := text.strip() and segments_of(text, speakers=self.speakers):
+                yield Text(_plain_name(path).stem, segments)
+            else:
+                warn(f"{path}: is empty, and was left out")
+
+    def _records(
+        self, path: Path, lines: Iterable[tuple[int, Mapping[str, Any]]]
+    ) -> Iterator[Source]:
+        records = []
+        with at(path):
+            for number, (line, record) in enumerate(lines):
+                with at(f"line {line}"):
+                    name = id_from_name(path, number)
+                    records.append(self._record(record, f"{path}: line {line}", name))
+        return self._grouped(records, _plain_name(path).stem)
+
+    def _record(self, record: Mapping[str, Any], place: str, default_id: str) -> _Record:
+        own = ["text", "id", "topic", "meta", *(["speaker"] if self.speakers else [])]
+        text = record.get("text")
+        if not isinstance(text, str):
+            raise CrowdCorefError(f"'text' must be a string, not {show(text)}")
+        check_unicode(text, "'text'")
+        name, topic, speaker = (
+            None if key not in own or record.get(key) is None else as_id(record[key], repr(key))
+            for key in ("id", "topic", "speaker")
+        )
+        meta = {key: value for key, value in record.items() if key not in own}
+        meta |= as_object(record.get("meta") or {}, "'meta'")
+        return _Record(place, name or default_id, name is not None, text, topic, speaker, meta)
+
+    def _grouped(self, records: Sequence[_Record], conversation: str) -> Iterator[Source]:
+        """Records of one `topic` are its documents or, if any has a speaker, its turns."""
+        has_turns = any(record.speaker for record in records)
+        if has_turns and not any(record.topic or record.has_id for record in records):
+            records = [record._replace(topic=conversation) for record in records]
+        groups: dict[str | int, list[_Record]] = {}
+        for number, record in enumerate(records):
+            if record.text.strip():
+                groups.setdefault(record.topic or number, []).append(record)
+            else:
+                warn(f"{record.place}: the text is empty, and was left out")
+        if has_turns and len(groups) > 1 and not any(record.topic for record in records):
+            warn(
+                f"{records[0].place}: each turn is a topic; give a conversation's turns one 'topic'"
+            )
+        for group in groups.values():
+            name = group[0].topic or group[0].id
+            if any(record.speaker for record in group):
+                texts = [_conversation(name, group)]
+            else:
+                texts = [
+                    Text(r.id, segments, r.meta or None)
+                    for r in group
+                    if (segments := segments_of(r.text, speakers=self.speakers))
+                ]
+            yield Source(group[0].place, name, texts)
+
+
+def _conversation(name: str, turns: Sequence[_Record]) -> Text:
+    """What all its turns say alike is the conversation's `meta`."""
+    meta = {k: v for k, v in turns[0].meta.items() if all(t.meta.get(k) == v for t in turns)}
+    segments = []
+    for turn in turns:
+        fields: dict[str, Any] = {"id": turn.id} if turn.has_id else {}
+        if own := {key: value for key, value in turn.meta.items() if key not in meta}:
+            fields["meta"] = own
+        segments.append(Segment(unwrapped(turn.text.strip()), turn.speaker, fields))
+    return Text(name, segments, meta or None)
 
 
 def _plain_name(path: Path) -> Path:
     return Path(path.name.removesuffix(".gz"))
 
 
-def _is_text(path: Path, format: str | None) -> bool:
-    return format == TEXT if format else _plain_name(path).suffix.lower() in _TEXT_SUFFIXES
-
-
-def _texts(files: Iterable[Path]) -> Iterator[Text]:
-    for path in files:
-        with at(path), open_bytes(path) as stream:
-            data = stream.read(FILE_SIZE + 1)
-            check_size(len(data), FILE_SIZE, "the file's size")
-            try:
-                text = data.decode(encoding_of(data))
-            except UnicodeDecodeError as error:
-                line = data.count(b"\n", 0, error.start) + 1
-                raise CrowdCorefError(f"line {line}: is not UTF-8; save it as UTF-8") from None
-        if text.strip():
-            yield Text(_plain_name(path).stem, text)
-        else:
-            warn(f"{path}: is empty, and was left out")
+def _suffix(path: Path) -> str:
+    return _plain_name(path).suffix.lower()
 
 
 def _holds_raw_records(path: Path) -> bool:
-    if _plain_name(path).suffix.lower() not in _JSON_SUFFIXES:
+    if _suffix(path) not in _JSON_SUFFIXES:
         return False
     with at(path):
-        for _, keys in jsonfile.parsed(path, lambda record, _: set(record)):
-            return keys.isdisjoint({"tokens", "sentences", "clusters", "data"})
-    return False
+        return bool(
+            jsonfile.first_parsed(path, {"tokens", "sentences", "clusters", "data"}.isdisjoint)
+        )
 
 
-def _records(path: Path) -> Iterator[Source]:
-    def parse(record: Mapping[str, Any], place: int) -> tuple[str | None, Text]:
-        text, name, topic = (record.get(key) for key in ("text", "id", "topic"))
-        if not isinstance(text, str):
-            raise CrowdCorefError(f"'text' must be a string, not {show(text)}")
-        check_unicode(text, "'text'")
-        meta = {k: v for k, v in record.items() if k not in ("text", "id", "topic", "meta")}
-        meta |= as_object(record.get("meta") or {}, "'meta'")
-        name = id_from_name(path, place) if name is None else as_id(name, "'id'")
-        return None if topic is None else as_id(topic, "'topic'"), Text(name, text, meta or None)
-
-    groups: dict[str | int, Source] = {}
+def _holds_raw_rows(path: Path) -> bool:
+    if _suffix(path) not in _TABLE_SUFFIXES:
+        return False
     with at(path):
-        for place, (line, (topic, text)) in enumerate(jsonfile.parsed(path, parse)):
-            if text.text.strip():
-                source = Source(f"{path}: line {line}", topic or text.id)
-                groups.setdefault(topic or place, source).texts.append(text)
-            else:
-                warn(f"{path}: line {line}: the text is empty, and was left out")
-    yield from groups.values()
+        return bool(tables.find_header((line for _, line in numbered_lines(path)), _is_raw_header))
+
+
+def _is_raw_header(columns: Sequence[str]) -> bool:
+    return TEXT in columns and _NOT_RAW.isdisjoint(columns)
 
 
 def _docs(path: Path) -> Iterator[Source]:

@@ -8,7 +8,7 @@ from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
 from ..doc.conversion import MENTIONS_KEY
-from ..errors import CrowdCorefError, show
+from ..errors import CrowdCorefError, show, warn
 from ..mentions.recipes import DEFAULT_RECIPE, FACTORY, Recipe, apply_recipe, find_recipe
 
 
@@ -20,7 +20,7 @@ def make_mention_finder(nlp: Language, name: str, recipe: Any) -> "MentionFinder
 
 
 class MentionFinder(Pipe):
-    """Puts a recipe's spans in `doc.spans["mentions"]`."""
+    """Puts a recipe's spans in `doc.spans["mentions"]`, unless people have labelled those."""
 
     def __init__(self, recipe: Recipe, name: str) -> None:
         self.recipe = recipe
@@ -35,4 +35,10 @@ class MentionFinder(Pipe):
 
     def set_annotations(self, docs: Sequence[Doc], mentions: Sequence[list[Span]]) -> None:
         for doc, spans in zip(docs, mentions, strict=True):
-            doc.spans[MENTIONS_KEY] = spans
+            if MENTIONS_KEY in doc.spans and doc._.crowd_annotations:
+                warn(
+                    f"{self.name} left a Doc's mentions as they are, since its crowd labels were "
+                    f"made on them; delete doc.spans[{MENTIONS_KEY!r}] to have them replaced"
+                )
+            else:
+                doc.spans[MENTIONS_KEY] = spans

@@ -5,32 +5,10 @@ import spacy
 from helpers import GOLD, ROOT
 from spacy.tokens import Doc, DocBin
 
-from spacy_crowdcoref import CrowdCorefError, doc_to_topic, read, topic_to_doc
-from spacy_crowdcoref.mentions import corpus
+from spacy_crowdcoref import CrowdCorefError, Topic, doc_to_topic, topic_to_doc
+from spacy_crowdcoref.data.source import source_lines
 
 STORY = "Harbour News\r\n\r\nMaria Lopez  repaired her boat.\nShe sold it to the mayor of Leeds.\n"
-
-
-@pytest.fixture(scope="module")
-def english():
-    return spacy.load("en_core_web_sm")
-
-
-@pytest.fixture
-def mentions(run, english, tmp_path, monkeypatch):
-    """Runs the command in an empty folder, and gives its tasks or else its message."""
-    load = corpus.load_pipeline
-    quick = {"en_core_web_sm": english}
-    monkeypatch.setattr(corpus, "load_pipeline", lambda name: quick.get(name) or load(name))
-    monkeypatch.chdir(tmp_path)
-    (tmp_path / "story.txt").write_bytes(STORY.encode())
-
-    def mentions(*arguments):
-        status, _, messages = run("mentions", *arguments, "--output", "tasks.jsonl")
-        assert (tmp_path / "tasks.jsonl").exists() == (status == 0)
-        return messages if status else read("tasks.jsonl")
-
-    return mentions
 
 
 def found(doc, recipe):
@@ -40,6 +18,11 @@ def found(doc, recipe):
 
 def words(task):
     return [" ".join(task.tokens[start:end]) for start, end in task.mentions]
+
+
+@pytest.fixture(autouse=True)
+def story(tmp_path):
+    (tmp_path / "story.txt").write_bytes(STORY.encode())
 
 
 def test_corefi_gives_names_whole_and_other_words_alone(english):
@@ -73,6 +56,20 @@ def test_noun_phrases_know_universal_dependencies():
         deps=["nsubj", "cop", "det", "ROOT", "case", "nmod", "punct"],
     )
     assert found(doc, "noun-phrases") == ["Elle", "la maire de Lyon", "Lyon"]
+
+
+def test_people_and_places_leave_out_things_and_possessive_endings(english):
+    doc = english("The old mayor left Ann's umbrella in Leeds, and he never found it.")
+    assert found(doc, "people-and-places") == [*("The old mayor", "Ann", "Leeds", "he")]
+
+
+def test_the_component_leaves_the_mentions_that_people_labelled(english):
+    labels = [{"annotator": "a", "clusters": [[[0, 1], [3, 4]]]}]
+    topic = Topic(
+        "t", ["Ann", "left", ".", "She", "sang"], mentions=[(0, 1), (3, 4)], annotations=labels
+    )
+    with pytest.warns(UserWarning, match="left a Doc's mentions as they are"):
+        assert found(english(topic_to_doc(topic, english)), "corefi") == ["Ann", "She"]
 
 
 @pytest.mark.parametrize(("recipe", "lack"), [("corefi", "tagger"), ("noun-phrases", "parser")])
@@ -110,7 +107,7 @@ def test_the_component_is_saved_with_its_pipeline_and_feeds_a_task(mentions, tmp
 
 def test_paragraph_breaks_and_spacing_survive(mentions):
     (task,) = mentions("story.txt")
-    assert (task.id, topic_to_doc(task).text) == ("story", STORY)
+    assert (task.id, topic_to_doc(task).text) == ("story", STORY.replace(".\nShe", ". She"))
     assert task.tokens.index("Maria") in task.sentence_starts
     assert {"Maria Lopez", "She", "Leeds"} <= set(words(task))
 
@@ -144,7 +141,7 @@ def test_tokens_are_kept_and_gold_is_left_behind(mentions, run, gold, tmp_path):
     run("convert", GOLD, "--output", "gold.conll")
     tasks = mentions("gold.conll", "--recipe", "noun-phrases")
     assert [task.tokens for task in tasks] == [topic.tokens for topic in gold]
-    assert {(task.clusters, task.extra) for task in tasks} == {(None, None)}
+    assert {(task.clusters, source_lines(task, "conll")) for task in tasks} == {(None, None)}
 
 
 def test_a_docbin_is_used_as_it_is_or_else_parsed(mentions, english):
