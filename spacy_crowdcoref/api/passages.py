@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 
-from ..data.fields import as_records
 from ..data.records import Topic, unique_topics
 from ..errors import CrowdCorefError, show, show_some, warn
 from ..passages.origins import origin_topic
@@ -12,6 +11,7 @@ from ..passages.stitching import stitch_topic
 from ..runtime.collector import patient_collector
 from ..runtime.progress import track
 from ..web.display import topics_html
+from .corpus import Texts, as_topics
 
 
 class WholeTexts(list[Topic]):
@@ -26,10 +26,10 @@ class WholeTexts(list[Topic]):
 
 
 @patient_collector()
-def split(tasks: Iterable[Topic], *, mentions: int = DEFAULT_SIZE) -> list[Topic]:
+def split(tasks: Texts, *, mentions: int = DEFAULT_SIZE) -> list[Topic]:
     """Cut each long topic into passages of about this many mentions. A short one stays whole."""
     check_size(mentions)
-    topics = unique_topics(tasks)
+    topics = as_topics(tasks)
     if labelled := [topic.id for topic in topics if topic.annotations]:
         warn(f"passages are new tasks, so the annotations of {show_some(labelled)} were left out")
     passages = [
@@ -43,11 +43,12 @@ def split(tasks: Iterable[Topic], *, mentions: int = DEFAULT_SIZE) -> list[Topic
 
 
 @patient_collector()
-def stitch(tasks: Iterable[Topic], results: Iterable[Topic]) -> WholeTexts:
+def stitch(tasks: Texts, results: Texts) -> WholeTexts:
     """Join the chains of the unsplit `tasks`' passages, by every linking task's result so far."""
-    topics = unique_topics(tasks)
+    topics = as_topics(tasks)
     own: dict[str, list[Topic]] = {topic.id: [] for topic in topics}
-    for result in as_records(list(results), "results", Topic, Topic.from_dict):
+    # One by one, since a repeated result has a message of its own.
+    for result in (as_topics([given])[0] for given in results):
         if (origin := origin_topic(result)) not in own:
             raise CrowdCorefError(
                 f"result {show(result.id)} is of the text {show(origin)}, which is not among the "

@@ -12,7 +12,6 @@ from .flags import (
     AddCommand,
     add_inputs,
     add_output,
-    check_no_input,
     check_output,
     read_inputs,
     write_output,
@@ -60,13 +59,14 @@ def stitch(arguments: Namespace) -> None:
     check_output(arguments)
     if arguments.links is not None:
         _check_keeps_origins(arguments.links)
-        check_writable(arguments.links)
-        check_no_input(arguments.links, (path for path, _ in input_files(arguments.inputs)))
         if arguments.links.resolve() == arguments.output.resolve():
             raise CrowdCorefError(f"{arguments.links}: is also the --output; name another file")
     # Each file by itself, as `read` would merge two results for one task.
     results = [result for path, _ in input_files(arguments.chains) for result in read(path)]
-    texts = api.stitch(read(arguments.tasks), results)
+    tasks = read(arguments.tasks)
+    if arguments.links is not None:
+        check_writable(arguments.links)
+    texts = api.stitch(tasks, results)
     write_output(texts, arguments)
     count = len(texts.links)
     status = f"{count or 'No'} linking {'task is' if count == 1 else 'tasks are'} open"

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from ..data.readings import Reading, reading_of, with_reading
 from ..data.records import Topic
-from ..data.source import SOURCE
+from ..data.source import SOURCE, parse_of
+from ..data.views import has_chains
 from ..errors import at, show
 from .cuts import passage_starts
 from .origins import ORIGIN, PART, Excerpt, Part
@@ -46,8 +47,10 @@ def split_topic(topic: Topic, size: int = DEFAULT_SIZE) -> list[Topic]:
 
 def _whole(text: Text, size: int) -> Topic:
     topic = text.topic
-    # The original file's lines may hold gold.
-    extra = {key: value for key, value in (topic.extra or {}).items() if key != SOURCE}
+    extra = dict(topic.extra or {})
+    # An original file's lines may hold gold.
+    if parse_of(topic) is None or has_chains(topic):
+        extra.pop(SOURCE, None)
     extra[ORIGIN] = {"topic": topic.id, "mentions": [*map(list, text.mentions)]}
     extra[PART] = Part(0, 1, 1, size, (Excerpt(0, 0, len(topic.tokens)),)).to_dict()
     mentions = tuple(text.mentions) or topic.mentions
