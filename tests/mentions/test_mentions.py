@@ -59,8 +59,8 @@ def test_noun_phrases_know_universal_dependencies():
 
 
 def test_people_and_places_leave_out_things_and_possessive_endings(english):
-    doc = english("The old mayor left Ann's umbrella in Leeds, and he never found it.")
-    assert found(doc, "people-and-places") == [*("The old mayor", "Ann", "Leeds", "he")]
+    doc = english("The old doctor left Ann's umbrella in Leeds, and he never found it.")
+    assert found(doc, "people-and-places") == [*("The old doctor", "Ann", "Leeds", "he")]
 
 
 def test_the_component_leaves_the_mentions_that_people_labelled(english):
