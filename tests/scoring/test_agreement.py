@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import combinations
+from random import Random
 
 import pytest
 from helpers import SHARED, clusters, crowds, links, span, topic
@@ -10,7 +11,7 @@ from nltk.metrics import AnnotationTask, binary_distance, masi_distance
 
 from spacy_crowdcoref import Annotation, Topic, read, score
 from spacy_crowdcoref.data.views import clusters_of, links_of
-from spacy_crowdcoref.scoring.agreement import alpha, pairwise
+from spacy_crowdcoref.scoring.agreement import alpha, pairs
 from spacy_crowdcoref.scoring.agreement.corpus import agreement
 from spacy_crowdcoref.simulation.crowd import simulate
 
@@ -117,8 +118,8 @@ def test_two_annotators_agree_as_the_scorer_scores_them(gold, setting, options):
 def test_pairs_are_weighted_by_what_they_compare():
     groups = {"a": [[0, 1, 2], [3]], "b": [[0, 1], [2, 3]], "c": [[0], [1], [2], [3]]}
     topics = [topic(4, *(clusters(name, *chains) for name, chains in groups.items()))]
-    pairs = list(combinations(groups, 2))
-    scores = [score(work_of(topics, one), work_of(topics, other)) for one, other in pairs]
+    twos = list(combinations(groups, 2))
+    scores = [score(work_of(topics, one), work_of(topics, other)) for one, other in twos]
     weights = {"muc": [4, 2, 2], "bcub": [8, 8, 8], "ceafe": [4, 6, 6]}
     means = [
         sum(s[metric]["f1"] * w for s, w in zip(scores, sizes, strict=True)) / sum(sizes)
@@ -163,7 +164,85 @@ def test_figures_that_are_not_defined_are_none():
 
 
 def test_too_many_pairs_are_sampled(monkeypatch):
-    monkeypatch.setattr(pairwise, "_MOST_WORK", 52 * 10)
+    monkeypatch.setattr(pairs, "_MOST_WORK", 52 * 10)
     for size, is_sampled in ((5, False), (9, True)):
         found = agreement([topic(2, *(clusters(f"w{n}", [0, 1]) for n in range(size)))])
         assert (found.pairs, found.is_sampled) == (10, is_sampled)
+
+
+def kappa(*annotations, size=6):
+    return agreement([topic(size, *annotations)]).figures["decision_kappa"]
+
+
+def test_kappa_on_a_case_worked_out_on_paper():
+    # They agree on three of four mentions. The pooled entities are {0, 2, 3} and {1}, so two
+    # earlier mentions are of one entity with chances 0, 1, 1/2 and 5/9.
+    found = agreement([topic(4, clusters("a", [0, 2, 3], [1]), clusters("b", [0, 2], [1], [3]))])
+    chance = (5 / 8) ** 2 + (3 / 8) ** 2 * (0 + 1 + 1 / 2 + 5 / 9) / 4
+    expected = pytest.approx((3 / 4 - chance) / (1 - chance))
+    assert found.figures["decision_kappa"] == expected
+    (pair,) = found.by_pair()
+    assert (pair["annotators"], pair["mentions"], pair["agreed"]) == (["a", "b"], 4, 3 / 4)
+    assert pair["decision_kappa"] == found.of_topics(["t"])["decision_kappa"] == expected
+
+
+def test_kappa_compares_entities_and_not_antecedents():
+    chains = clusters("a", [0, 2, 4], [1, 3], [5])
+    start = {0: "DN", 1: "DN", 2: 0, 3: 1}
+    assert kappa(chains, links("b", start | {4: 0, 5: "DN"})) == 1
+    assert kappa(chains, links("forwards", {0: 2, 1: 3, 2: 4, 3: "DN", 4: "DN", 5: "DN"})) == 1
+    assert kappa(chains, links("b", start | {4: 1, 5: "DN"})) < 1
+    plurals = [
+        links(name, start | {4: 0, 5: both}) for name, both in (("a", [0, 1]), ("b", [3, 4]))
+    ]
+    assert kappa(*plurals) == 1
+    assert kappa(chains) is None
+
+
+def test_one_broken_link_counts_once_however_long_the_chain():
+    for size in (10, 100):
+        broken = clusters("b", range(size // 2), range(size // 2, size))
+        (pair,) = agreement([topic(size, clusters("a", range(size)), broken)]).by_pair()
+        assert pair["agreed"] == (size - 1) / size
+
+
+def test_kappa_is_alike_on_short_and_long_texts_where_alpha_is_not():
+    def crowd_on(texts, size, kind):
+        random, gold = Random(0), []
+        for number in range(texts):
+            chains = [[] for _ in range(size // 5)]
+            # A few main characters, and many entities that are seldom mentioned.
+            weights = [1 / rank for rank in range(1, len(chains) + 1)]
+            for mention, chain in enumerate(random.choices(chains, weights, k=size)):
+                chain.append(span(mention))
+            gold.append(replace(topic(size, id=f"t{number}"), clusters=list(filter(None, chains))))
+        return agreement(simulate(gold, annotators=3, kinds=[kind])).figures
+
+    short, long = crowd_on(20, 100, "skilled"), crowd_on(1, 2000, "skilled")
+    alphas = [figures["within_documents"]["with_singletons"]["alpha"] for figures in (short, long)]
+    assert alphas[0] - alphas[1] > 0.15
+    assert short["decision_kappa"] == pytest.approx(long["decision_kappa"], abs=0.05)
+    assert short["decision_kappa"] > 0.8
+    assert crowd_on(1, 1000, "random")["decision_kappa"] < 0.1
+
+
+def test_answers_to_questions_say_nothing_of_the_other_mentions():
+    whole = [clusters(name, [0, 1, 2, 3, 4], [5, 6]) for name in "ab"]
+    asked = {"crowdcoref_asked_only": True}
+    agreeing = replace(links("q", {2: 0, 4: 3, 5: "DN"}), extra=asked)
+    found = agreement([topic(7, *whole, agreeing)])
+    assert found.figures == agreement([topic(7, *whole)]).figures
+    assert [pair["mentions"] for pair in found.by_pair()] == [7, 3, 3]
+    assert (found.questions, found.partial) == (1, 0)
+    assert kappa(*whole, replace(links("q", {6: 0}), extra=asked), size=7) < 1
+
+
+@given(crowds())
+def test_kappa_depends_on_no_order_and_no_name(topics):
+    def renamed(text):
+        mirrored = [replace(a, annotator=str(200 - ord(a.annotator))) for a in text.annotations]
+        return replace(text, annotations=mirrored[::-1])
+
+    expected = agreement(topics).figures["decision_kappa"]
+    found = agreement(list(map(renamed, topics[::-1]))).figures["decision_kappa"]
+    assert found == (None if expected is None else pytest.approx(expected))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from ...data.fields import Cluster, Mention
 from ...data.records import Annotation, Topic, labelled
+from ...data.reviews import answers_questions
 from ...data.views import clusters_of, links_of, links_to_clusters
 
 # A few skipped mentions leave an annotator's chains much as they would have been.
@@ -23,6 +24,10 @@ class Coding:
     # Where chains are cut, so that only links within a document count.
     cuts: Sequence[int] = ()
 
+    @property
+    def annotator(self) -> str:
+        return self.annotation.annotator
+
 
 def codings_of(topic: Topic, annotations: Iterable[Annotation]) -> list[Coding]:
     """Some of a topic's annotations, by annotator. Spans are compared exactly."""
@@ -32,8 +37,9 @@ def codings_of(topic: Topic, annotations: Iterable[Annotation]) -> list[Coding]:
     added = frozenset().union(*spans) - offered
     codings = []
     for annotation, own in zip(ordered, spans, strict=True):
-        # Links are given one mention at a time, so their silence on an added span says nothing.
-        judged = own.union(annotation.rejected, () if annotation.clusters is None else added)
+        # Links and questions come one mention at a time, so silence on an added span says nothing.
+        read_all = annotation.clusters is not None and not answers_questions(annotation)
+        judged = own.union(annotation.rejected, added if read_all else ())
         is_whole = len(judged) >= _LEAST_COVERAGE * (len(offered) + len(added))
         codings.append(Coding(annotation, judged, chains_of(annotation), is_whole))
     return codings
