@@ -11,6 +11,7 @@ from .web.display import show_topics_in_notebooks
 if TYPE_CHECKING:
     from .api.aggregation import aggregate, train
     from .api.corpus import score, write
+    from .api.mentions import find_mentions
     from .api.passages import split, stitch
     from .doc.conversion import doc_to_topic, topic_to_doc
     from .doc.displacy import render_chains
@@ -24,6 +25,7 @@ __all__ = [
     "Topic",
     "aggregate",
     "doc_to_topic",
+    "find_mentions",
     "read",
     "render_chains",
     "score",
@@ -38,6 +40,7 @@ __all__ = [
 _FUNCTIONS = {
     ".api.aggregation": ("aggregate", "train"),
     ".api.corpus": ("score", "write"),
+    ".api.mentions": ("find_mentions",),
     ".api.passages": ("split", "stitch"),
     ".doc.conversion": ("doc_to_topic", "topic_to_doc"),
     ".doc.displacy": ("render_chains",),
