@@ -8,12 +8,18 @@ from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ..errors import CrowdCorefError
-from .decisions import Decisions
+from ..errors import CrowdCorefError, warn
+from .answers import DO
+from .decisions import Decisions, undecided
 from .options import Options
+from .reasons import Explanation, by_vote_weights
 from .votes import Floats, Ints, Votes
 
 Arrays = dict[str, NDArray[Any]]
+
+# A fit has collapsed if it keeps under this share of the links, or of the other answers.
+_COLLAPSED_BELOW = 0.2
+_LEAST_VOTES_TO_JUDGE = 20
 
 
 OptionsT = TypeVar("OptionsT", bound=Options)
@@ -33,6 +39,10 @@ class Aggregator(ABC, Generic[OptionsT]):
     suits_int8: ClassVar[bool] = False
     takes_context: ClassVar[bool] = False
     takes_trusted: ClassVar[bool] = False
+    takes_reading: ClassVar[bool] = False
+    uses_seed: ClassVar[bool] = False
+    # Whether its confidence is the probability of being right.
+    calibrated: ClassVar[bool] = False
 
     def __init__(self, options: OptionsT) -> None:
         self.options = options
@@ -72,6 +82,31 @@ class Aggregator(ABC, Generic[OptionsT]):
         }
         return dict(sorted(table.items(), key=lambda item: (-item[1]["reliability"], item[0])))
 
+    def copies(self) -> list[list[str]]:
+        """The groups of annotators who were found to copy each other."""
+        return []
+
+    @property
+    def reading_weight(self) -> float | None:
+        """How much a resolver's reading counts, from 0 to 1. None if fitting used none."""
+        return None
+
+    def notes(self) -> list[str]:
+        """What the user should be told about the fit, beside its warnings."""
+        return []
+
+    def can_decide(self, votes: Votes) -> bool:
+        """Whether there is anything for `predict` to go on."""
+        return len(votes.mention) > 0 or (self.takes_reading and bool(votes.readings.is_read.any()))
+
+    def explain(self, votes: Votes, context: Floats | None) -> Explanation:
+        if not len(votes.mention):
+            return Explanation(votes, undecided(votes.mention_count), lambda _: [], "")
+        weights, meaning = self.vote_weights(votes, context)
+        return Explanation(
+            votes, self.predict(votes, context), by_vote_weights(votes, weights), meaning
+        )
+
     @abstractmethod
     def _fit(self, votes: Votes, context: Floats | None, seed: int) -> None: ...
 
@@ -90,6 +125,19 @@ class Aggregator(ABC, Generic[OptionsT]):
 
     @abstractmethod
     def from_arrays(self, arrays: Arrays) -> None: ...
+
+
+def warn_if_collapsed(method: str, votes: Votes, labels: Ints) -> None:
+    """`labels` are the fitted classes of all the mentions."""
+    links = votes.label == DO
+    given, decided = links.mean(), (labels[votes.mention] == DO).mean()
+    if min(links.sum(), (~links).sum()) < _LEAST_VOTES_TO_JUDGE:
+        return
+    if min(decided / given, (1 - decided) / (1 - given)) < _COLLAPSED_BELOW:
+        warn(
+            f"the fit of {method} has collapsed: it links {decided:.0%} of the mentions, where the "
+            f"annotators link {given:.0%}; use the method entity, or add annotators"
+        )
 
 
 def check_width(expected: int, received: int) -> None:

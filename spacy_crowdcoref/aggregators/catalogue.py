@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..errors import check_choice
 from .autoencoder.options import AutoencoderOptions
-from .entity.options import EntityOptions
+from .entity.options import EntityOptions, EntityV2Options
 from .majority.options import MajorityOptions
 from .mpa.options import MPAOptions
 from .options import Options
@@ -29,6 +29,7 @@ DEFAULT_METHOD = "entity"
 # Of a method's versions the newest comes last, and its short name stands for that one.
 CATALOGUE = [
     Method(EntityOptions, f"{__package__}.entity.method:Entity"),
+    Method(EntityV2Options, f"{__package__}.entity.method_v2:EntityV2"),
     Method(AutoencoderOptions, f"{__package__}.autoencoder.method:Autoencoder"),
     Method(MPAOptions, f"{__package__}.mpa.method:MPA"),
     Method(MajorityOptions, f"{__package__}.majority.method:Majority"),

@@ -1,13 +1,14 @@
 """From scored candidate labels to one decision per mention."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from .answers import CLASSES, DN, DO, NR, PR
 from .ragged import group_by, maxima
-from .votes import NO_TARGET, Bools, Floats, Ints, Votes
+from .votes import NO_TARGET, Bools, Floats, Ints, Votes, ints
 
 # Among tied candidates. Links come first, since crowds miss more links than they invent.
 _TIE_ORDER = np.argsort([DO, DN, PR, NR])
@@ -28,6 +29,18 @@ class Candidates:
         return np.asarray((self.label == DO) & (self.target >= 0))
 
 
+class Alternatives(NamedTuple):
+    """Rivals of the decisions, sorted by mention and then from the likeliest."""
+
+    mention: Ints
+    label: Ints
+    target: Ints
+    probability: Floats
+
+
+_NO_ALTERNATIVES = Alternatives(ints(()), ints(()), ints(()), np.zeros(0))
+
+
 @dataclass(frozen=True)
 class Decisions:
     """A DO decision's single antecedent is an earlier mention, and neither NR nor PR."""
@@ -35,16 +48,26 @@ class Decisions:
     label: Ints  # (mentions,)
     target: Ints  # (mentions,)
     confidence: Floats  # (mentions,)
+    alternatives: Alternatives = _NO_ALTERNATIVES
 
     @classmethod
     def joined(cls, parts: Iterable["Decisions"]) -> "Decisions":
         """From consecutive parts of a batch, each with its mentions numbered from 0."""
-        columns, first = [vars(undecided(0)).values()], 0
-        for part in parts:
-            target = np.where(part.target < 0, part.target, part.target + first)
-            columns.append(vars(replace(part, target=target)).values())
-            first += len(target)
-        return cls(*map(np.concatenate, zip(*columns, strict=True)))
+        columns, rivals, first = [], [], 0
+        for part in (undecided(0), *parts):
+            own = part.alternatives
+            columns.append((part.label, _shifted(part.target, first), part.confidence))
+            rivals.append(
+                own._replace(mention=own.mention + first, target=_shifted(own.target, first))
+            )
+            first += len(part.label)
+        label, target, confidence = map(np.concatenate, zip(*columns, strict=True))
+        alternatives = Alternatives._make(map(np.concatenate, zip(*rivals, strict=True)))
+        return cls(label, target, confidence, alternatives)
+
+
+def _shifted(target: Ints, by: int) -> Ints:
+    return np.where(target < 0, target, target + by)
 
 
 def undecided(mentions: int) -> Decisions:

@@ -24,6 +24,16 @@ class Options:
             if isinstance(value, int | float) and not 0 <= value < float("inf"):
                 raise CrowdCorefError(f"option {field.name} must be 0 or more, not {value}")
 
+    def idle(self, *, has_context: bool) -> list[str]:
+        """The options that are set away from their default, and yet can have no effect."""
+        unused = self._unused(has_context=has_context)
+        return [
+            f.name for f in fields(self) if f.name in unused and getattr(self, f.name) != f.default
+        ]
+
+    def _unused(self, *, has_context: bool) -> set[str]:
+        return set()
+
     @classmethod
     def parse(cls, given: Mapping[str, Any]) -> Self:
         names = [field.name for field in fields(cls)]

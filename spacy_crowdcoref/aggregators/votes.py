@@ -10,7 +10,10 @@ from numpy.typing import NDArray
 
 from ..data.alignment import align
 from ..data.fields import Mention
+from ..data.readings import Reading, reading_of
 from ..data.records import Annotation, Topic
+from ..data.reviews import SUGGESTIONS, with_kept_links
+from ..data.speakers import speakers_of
 from ..runtime.progress import track
 from .answers import DN, DO, answers_of
 
@@ -34,6 +37,39 @@ class Text:
     sentence_starts: Sequence[int]
     document_starts: Sequence[int]
     mentions: Sequence[Mention]
+    # Who speaks each mention, if the topic says.
+    speakers: Sequence[str | None] | None = None
+
+
+@dataclass(frozen=True)
+class Readings:
+    """What resolvers made of a batch, in its own mention numbers. See `data.readings.Reading`."""
+
+    # By mention.
+    is_read: Bools
+    new: Floats
+    seen_from: Ints
+    # By likely antecedent, sorted by mention.
+    mention: Ints
+    antecedent: Ints
+    probability: Floats
+
+    @classmethod
+    def none(cls, count: int) -> "Readings":
+        unread, no_pairs = np.zeros(count, dtype=bool), ints(())
+        return cls(unread, np.ones(count), np.arange(count), no_pairs, no_pairs, np.zeros(0))
+
+    def about(self, first: int, last: int) -> "Readings":
+        """Those of some whole topics' mentions, numbered from 0."""
+        own, pairs = slice(first, last), slice(*np.searchsorted(self.mention, [first, last]))
+        return Readings(
+            is_read=self.is_read[own],
+            new=self.new[own],
+            seen_from=self.seen_from[own] - first,
+            mention=self.mention[pairs] - first,
+            antecedent=self.antecedent[pairs] - first,
+            probability=self.probability[pairs],
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +83,7 @@ class Votes:
     texts: Sequence[Text]
     topic_starts: Ints  # (topics + 1,) each topic's first mention
     support: Floats  # (mentions,) the share of annotators who accept the span
+    certainty: Floats  # (mentions,) what the confidence is multiplied by; see `Alignment`
     annotators: Sequence[str]
     trusted: Bools  # (annotators,)
     splits: Sequence[tuple[int, ...]]
@@ -55,6 +92,8 @@ class Votes:
     label: Ints  # (votes,)
     target: Ints  # (votes,)
     from_cluster: Bools  # (votes,)
+    saw_suggestions: Bools  # (votes,)
+    readings: Readings
 
     @property
     def mention_count(self) -> int:
@@ -64,6 +103,12 @@ class Votes:
         if target < NO_TARGET:
             return self.splits[NO_TARGET - 1 - target]
         return () if target == NO_TARGET else (target,)
+
+    def antecedent_spans(self, target: int) -> tuple[Mention, ...]:
+        members = self.antecedents(target)
+        topics = np.searchsorted(self.topic_starts, members, side="right") - 1
+        places = zip(topics, members - self.topic_starts[topics], strict=True)
+        return tuple(self.texts[topic].mentions[place] for topic, place in places)
 
     def of_topics(self, start: int, end: int) -> "Votes":
         """Some consecutive topics, with their mentions numbered from 0. `splits` is left whole,
@@ -76,11 +121,14 @@ class Votes:
             texts=self.texts[start:end],
             topic_starts=self.topic_starts[start : end + 1] - first,
             support=self.support[first:last],
+            certainty=self.certainty[first:last],
             mention=self.mention[own] - first,
             annotator=self.annotator[own],
             label=self.label[own],
             target=np.where(target < 0, target, target - first),
             from_cluster=self.from_cluster[own],
+            saw_suggestions=self.saw_suggestions[own],
+            readings=self.readings.about(first, last),
         )
 
     def topic_of_mention(self) -> Ints:
@@ -96,19 +144,33 @@ class Votes:
 def collect(topics: Iterable[Topic], trusted: Collection[str] = ()) -> Votes:
     texts, starts = [], [0]
     support: list[float] = []
+    certainty: list[float] = []
     annotators: dict[str, int] = {}
-    clusterings, others = _Clusterings(), _Answers()
+    clusterings, others, readings = _Clusterings(), _Answers(), _Readings()
+    # The topic and the annotator of each annotation that was made with suggestions.
+    suggested: list[tuple[int, int]] = []
     for topic in track(topics, "Collecting votes", "topics"):
+        topic = with_kept_links(topic, trusted)
         alignment = align(topic, trusted)
         index = {span: starts[-1] + place for span, place in alignment.index.items()}
         for annotation in topic.annotations:
             annotator = annotators.setdefault(annotation.annotator, len(annotators))
             (others if annotation.links else clusterings).add(annotator, annotation, index)
+            if annotation.extra and annotation.extra.get(SUGGESTIONS) is True:
+                suggested.append((len(texts), annotator))
+        if reading := reading_of(topic):
+            readings.add(reading, index)
         texts.append(_text(topic, alignment.mentions))
         starts.append(starts[-1] + len(alignment.mentions))
         support += alignment.support
+        certainty += alignment.certainty
     mention, annotator_of, label, target, from_cluster = map(
         np.concatenate, zip(clusterings.columns(), others.columns(), strict=True)
+    )
+    topic_of_vote = np.repeat(np.arange(len(texts)), np.diff(starts))[mention]
+    saw_suggestions = np.isin(
+        topic_of_vote * len(annotators) + annotator_of,
+        [topic * len(annotators) + annotator for topic, annotator in suggested],
     )
 
     # Everything is renumbered by content, so that not even the rounding of a sum depends on the
@@ -124,6 +186,7 @@ def collect(topics: Iterable[Topic], trusted: Collection[str] = ()) -> Votes:
         texts=texts,
         topic_starts=np.array(starts, dtype=np.int64),
         support=np.array(support, dtype=np.float64),
+        certainty=np.array(certainty, dtype=np.float64),
         annotators=names,
         trusted=np.array([name in trusted for name in names], dtype=bool),
         splits=sorted(others.splits),
@@ -132,7 +195,38 @@ def collect(topics: Iterable[Topic], trusted: Collection[str] = ()) -> Votes:
         label=label[order],
         target=target[order],
         from_cluster=from_cluster[order].astype(bool),
+        saw_suggestions=saw_suggestions[order],
+        readings=readings.arrays(starts[-1]),
     )
+
+
+class _Readings:
+    """Readings, carried over to the consensus mentions. What was voted out is left out."""
+
+    def __init__(self) -> None:
+        self._mentions: list[tuple[int, float, int]] = []
+        self._pairs: list[tuple[int, int, float]] = []
+
+    def add(self, reading: Reading, index: Mapping[Mention, int]) -> None:
+        number = [index.get(span, NO_TARGET) for span in reading.mentions]
+        for place, own in enumerate(number):
+            if own != NO_TARGET:
+                kept = (number[seen] for seen in range(reading.seen_from[place], place + 1))
+                first_seen = next(seen for seen in kept if seen != NO_TARGET)
+                self._mentions.append((own, reading.new[place], first_seen))
+                self._pairs += [
+                    (own, number[earlier], probability)
+                    for earlier, probability in reading.antecedents[place]
+                    if NO_TARGET < number[earlier] < own
+                ]
+
+    def arrays(self, count: int) -> Readings:
+        rows = np.array(self._mentions).reshape(-1, 3)
+        pairs = np.array(sorted(self._pairs)).reshape(-1, 3)
+        whole, own = Readings.none(count), rows[:, 0].astype(np.int64)
+        whole.is_read[own], whole.new[own], whole.seen_from[own] = True, rows[:, 1], rows[:, 2]
+        mention, antecedent = pairs[:, :2].T.astype(np.int64)
+        return replace(whole, mention=mention, antecedent=antecedent, probability=pairs[:, 2])
 
 
 class _Answers:
@@ -215,6 +309,13 @@ def _by_content(annotator: Ints, *columns: Ints) -> Ints:
 
 def _text(topic: Topic, mentions: Sequence[Mention]) -> Text:
     document_starts = sorted({0, *(document.start for document in topic.documents)})
+    speakers = speakers_of(topic)
     return Text(
-        topic.id, topic.tokens, topic.spaces, topic.sentence_starts, document_starts, mentions
+        id=topic.id,
+        tokens=topic.tokens,
+        spaces=topic.spaces,
+        sentence_starts=topic.sentence_starts,
+        document_starts=document_starts,
+        mentions=mentions,
+        speakers=speakers and [speakers[start] for start, _ in mentions],
     )

@@ -27,6 +27,8 @@ KINDS = {
     "over-linking": Habits(miss=0.03, mislink=0.10, invent=0.30),
     "random": Habits(miss=0.50, mislink=0.50, invent=0.50),
 }
+# Hands in another worker's answers. A topic's copiers all copy the same one.
+COPIER = "copier"
 DEFAULT_KINDS = ("skilled", "lazy", "over-linking", "skilled", "random")
 STYLES = ("clusters", "links", "mixed")
 
@@ -34,11 +36,14 @@ STYLES = ("clusters", "links", "mixed")
 _NEAREST = 0.75
 # Workers of one kind differ: each errs up to this share more or less often than the kind.
 _SPREAD = 0.4
+# How often a copier changes an answer at random, so as not to be caught.
+_DISGUISE = 0.05
 
 
 @dataclass(frozen=True)
 class Worker:
     name: str
+    kind: str
     habits: Habits
     gives_links: bool
 
@@ -67,7 +72,7 @@ def simulate(
         raise CrowdCorefError(f"--span-noise must be from 0 to 0.5, not {span_noise}")
     check_choice("style", style, STYLES)
     for kind in kinds:
-        check_choice("kind of worker", kind, KINDS)
+        check_choice("kind of worker", kind, [*KINDS, COPIER])
     workers = [_hire(n, kinds[n % len(kinds)], style, seed) for n in range(annotators)]
     # A list of mentions would give gold's spans away to a crowd that is to find its own.
     offers_mentions = not span_noise or style != "clusters"
@@ -78,9 +83,14 @@ def simulate(
             raise CrowdCorefError(f"topic {show(topic.id)} has no gold 'clusters' or 'links'")
         random = Random(f"{seed}/{topic.id}")
         mentions = mentions_of(topic)
-        annotations = []
-        for worker in random.sample(workers, per_topic):
-            links = _answer(topic, mentions, worker.habits, random)
+        annotations, original = [], None
+        drawn = random.sample(workers, per_topic)
+        for worker in sorted(drawn, key=lambda worker: worker.kind == COPIER):
+            if worker.kind == COPIER and original is not None:
+                links = _disguised(original, random)
+            else:
+                links = _answer(topic, mentions, worker.habits, random)
+                original = original or links
             links, dropped = _disturb_spans(links, len(topic.tokens), span_noise, random)
             annotations.append(_hand_in(worker, links, dropped if offers_mentions else []))
         crowd.append(
@@ -98,12 +108,13 @@ def simulate(
 
 
 def _hire(number: int, kind: str, style: str, seed: int) -> Worker:
-    habits = KINDS[kind]
-    if kind != "random":
+    # A copier with nobody to copy answers at random.
+    habits = KINDS["random" if kind == COPIER else kind]
+    if kind not in ("random", COPIER):
         care = Random(f"{seed}/worker/{number}").uniform(1 - _SPREAD, 1 + _SPREAD)
         habits = Habits(habits.miss * care, habits.mislink * care, habits.invent * care)
     gives_links = style == "links" or (style == "mixed" and number % 2 == 1)
-    return Worker(f"simulated-{number + 1}-{kind}", habits, gives_links)
+    return Worker(f"simulated-{number + 1}-{kind}", kind, habits, gives_links)
 
 
 def _answer(topic: Topic, mentions: list[Mention], habits: Habits, random: Random) -> list[Link]:
@@ -127,6 +138,15 @@ def _answer(topic: Topic, mentions: list[Mention], habits: Habits, random: Rando
             link = Link(mention, DO, (chain[chosen],))
         links.append(link)
     return links
+
+
+def _disguised(links: list[Link], random: Random) -> list[Link]:
+    def changed(index: int) -> Link:
+        if not index or random.random() < 0.5:
+            return Link(links[index].mention, DN)
+        return Link(links[index].mention, DO, (links[random.randrange(index)].mention,))
+
+    return [changed(i) if random.random() < _DISGUISE else link for i, link in enumerate(links)]
 
 
 def _disturb_spans(

@@ -11,7 +11,7 @@ from ...data.fields import LABELS
 from ...errors import CrowdCorefError
 from ...runtime.forking import survive_fork
 from ..answers import DO, PR
-from ..base import Aggregator, Arrays, VoteWeights, check_width
+from ..base import Aggregator, Arrays, VoteWeights, check_width, warn_if_collapsed
 from ..decisions import Decisions, choose, distinct
 from ..votes import NO_TARGET, Floats, Ints, Votes
 from .network import Batch, Network
@@ -26,6 +26,7 @@ class Autoencoder(Aggregator[AutoencoderOptions]):
     default_encoder = "google-bert/bert-base-uncased"
     suits_int8 = True
     takes_context = True
+    uses_seed = True
 
     def __init__(self, options: AutoencoderOptions) -> None:
         super().__init__(options)
@@ -50,7 +51,8 @@ class Autoencoder(Aggregator[AutoencoderOptions]):
             history = train(network, Batch(*map(torch.from_numpy, inputs)), seed)
         self.model = wrap(network)
 
-        _, posterior, reliability = self._classify(votes, context, votes.annotator)
+        classes, posterior, reliability = self._classify(votes, context, votes.annotator)
+        warn_if_collapsed("autoencoder", votes, classes)
         agreed = np.bincount(votes.annotator, posterior[votes.mention, votes.label])
         self.record = {
             "class_counts": np.array(history, dtype=np.int64).reshape(-1, len(LABELS)),

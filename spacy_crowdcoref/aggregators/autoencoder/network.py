@@ -168,6 +168,10 @@ def _of_votes(weights: Tensor, batch: Batch) -> Tensor:
 
 def _paired_products(batch: Batch, weights: Tensor) -> Tensor:
     """context[mention] · weights[annotator] for each vote, without copying a row per vote."""
+    if len(batch.mention) > len(batch.context) * len(weights):
+        # Unseen annotators share a row of weights, so there can be more votes than a sparse
+        # matrix has places. The whole product is then the smaller.
+        return (batch.context @ weights.T)[batch.mention, batch.annotator]
     rows = torch.searchsorted(batch.mention, torch.arange(len(batch.context) + 1))
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")

@@ -44,3 +44,11 @@ class AutoencoderOptions(Options):
         check_choice("vote_weight", self.vote_weight, ("softplus", "raw"))
         if self.learning_rate == 0:
             raise CrowdCorefError("option learning_rate must be above 0")
+
+    def _unused(self, *, has_context: bool) -> set[str]:
+        unused = set()
+        if not has_context:
+            unused |= {"context_window", "reconstruct_context", "standardize"}
+        if not self.pretrain:
+            unused |= {"pretrain_epochs", "decoder_start"}
+        return unused

@@ -8,7 +8,7 @@ from scipy.sparse import csr_matrix
 
 from ..decisions import distinct
 from ..ragged import cuts, group_by, starts_of, sums
-from ..votes import NO_TARGET, Bools, Ints
+from ..votes import NO_TARGET, Bools, Ints, Readings
 from .evidence import KINDS, NEW, OLD, Evidence
 from .rates import ANSWERS
 from .words import FORMS, Small
@@ -25,24 +25,24 @@ class Stretch:
     form: Small
     # A trusted annotator has chosen it as an antecedent.
     must_refer: Bools
+    # Those of the whole problem.
+    readings: Readings
 
     def blocks(self, size: int) -> list["Block"]:
         first, blocks = self.mentions.start, []
         for start, end in pairwise(cuts(np.arange(len(self.position) + 1), size)):
             own = slice(start, end)
             columns = (self.position[own], self.form[own], self.must_refer[own])
-            blocks.append(
-                Block(slice(first + start, first + end), self.evidence.about(own), *columns)
-            )
+            part = slice(first + start, first + end)
+            blocks.append(Block(part, self.evidence.about(own), *columns, self.readings))
         return blocks
 
 
+@dataclass
 class Block(Stretch):
-    def __init__(
-        self, mentions: slice, evidence: Evidence, position: Ints, form: Small, must_refer: Bools
-    ) -> None:
-        super().__init__(mentions, evidence, position, form, must_refer)
-        self.count = count = len(position)
+    def __post_init__(self) -> None:
+        evidence = self.evidence
+        self.count = count = len(self.position)
 
         # By mention.
         self.row_counts = np.bincount(evidence.mention, minlength=count)
@@ -56,19 +56,26 @@ class Block(Stretch):
         self.partial_rows = np.flatnonzero(evidence.partial)
         # A trusted vote rules out the other hypotheses, and needs no weight beside that.
         self.weight = evidence.weight * ~evidence.trusted
-        # (rows, truth) the row's cell in a table by annotator, form, truth and answer.
+        # (rows, truth) the row's cell in a table by annotator, question, form, truth, answer.
         # What an annotator could not say looks like a new entity to them.
         kinds = np.arange(KINDS)
         looks = np.stack([kinds, np.where(kinds == OLD, OLD, NEW)]) * ANSWERS
-        given = (self.annotator * FORMS + form[evidence.mention]) * KINDS * ANSWERS + evidence.kind
+        table = (self.annotator * 2 + evidence.is_question) * FORMS + self.form[evidence.mention]
+        given = table * KINDS * ANSWERS + evidence.kind
         self.cell = given[:, None] + looks.take(evidence.clusters_only, axis=0)
 
         self._list_claims()
 
     def _list_claims(self) -> None:
         """The distinct things said of each mention. An OLD claim names one earlier mention."""
-        evidence = self.evidence
+        evidence, readings, own = self.evidence, self.readings, self.mentions
+        listed = slice(*np.searchsorted(readings.mention, [own.start, own.stop]))
+        read_mention, read_antecedent = (
+            readings.mention[listed] - own.start,
+            readings.antecedent[listed],
+        )
         in_doubt = np.bincount(evidence.mention[evidence.kind != NEW], minlength=self.count) > 0
+        in_doubt[read_mention] = True
         doubtful = np.flatnonzero(in_doubt)
         # What everyone calls new is new. Such mentions are often half of all, and get no claims.
         self.surely_new = (self.row_counts > 0) & ~in_doubt
@@ -80,12 +87,23 @@ class Block(Stretch):
         self.share = 1 / sizes[self.backer]
         # "New" is always possible, even where nobody says so.
         self.claims, claim = distinct(
-            np.concatenate([evidence.mention[self.backer], doubtful]),
-            np.concatenate([evidence.label[self.backer], np.full(len(doubtful), NEW)]),
-            np.concatenate([evidence.member[members], np.full(len(doubtful), NO_TARGET)]),
+            np.concatenate([evidence.mention[self.backer], doubtful, read_mention]),
+            np.concatenate(
+                [
+                    evidence.label[self.backer],
+                    np.repeat([NEW, OLD], [len(doubtful), len(read_mention)]),
+                ]
+            ),
+            np.concatenate(
+                [evidence.member[members], np.full(len(doubtful), NO_TARGET), read_antecedent]
+            ),
         )
         self.backed = claim[: len(self.backer)]
         count = len(self.claims.mention)
+        # What the reading gives each claim's antecedent.
+        self.read_probability = sums(
+            claim[len(claim) - len(read_mention) :], readings.probability[listed], count
+        )
         self.shares = csr_matrix(
             (self.share, self.backed, np.append(0, sizes.cumsum())), shape=(len(sizes), count)
         )
@@ -93,9 +111,8 @@ class Block(Stretch):
         self.voted_claims = np.flatnonzero(self.shares.T @ evidence.is_vote)
         self.trusted_claims = np.flatnonzero(self.shares.T @ evidence.trusted)
 
-        # Which member to name as the antecedent: the trusted one, the most named, the nearest.
-        # The remainder of a merit by the block's end is the member.
+        # How many votes name each OLD claim's antecedent. A trusted one outweighs all the others.
         weight = np.where(evidence.trusted, self.row_counts.max(), evidence.is_vote)
         links = np.flatnonzero(evidence.is_link)
-        named = sums(self.backed[starts_of(sizes)[links]], weight[links], count).astype(np.int64)
-        self.merit = (named * self.mentions.stop + self.claims.target)[self.old_claims]
+        named = sums(self.backed[starts_of(sizes)[links]], weight[links], count)
+        self.times_named = named[self.old_claims].astype(np.int64)

@@ -1,64 +1,84 @@
-"""How far to trust each decision.
-
-The posterior takes annotators' mistakes to be independent. They are not, so it is near 1 for
-almost every mention, right or wrong. The weighted agreement ranks errors much better.
-"""
+"""Version 2's confidence, which is the probability of being right, and its alternatives."""
 
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit, logit
 
+from ..decisions import Alternatives
 from ..ragged import sums
-from ..votes import Floats, Ints
-from .evidence import NEW, OLD
-from .history import Reading
-from .posterior import Posterior
-from .prior import Prior
+from ..votes import Floats
+from .agreement import Tally, agreeing_share
+from .constants import (
+    CONFIDENCE_WEIGHTS,
+    LEAST_ALTERNATIVE,
+    MOST_ALTERNATIVES,
+    SUREST,
+    TINY,
+)
+from .history import Assignment
+from .inference import Decided, antecedents
+from .posterior import Parameters
 from .problem import Problem
-from .rates import Rates
-
-_LEAST_VOTE_WEIGHT = 0.05
 
 
-def agreement(posterior: Posterior, chosen: Ints, rates: Rates) -> Floats:
-    """(2, mentions) the weight of the votes for the chosen hypothesis, and of all the votes."""
-    block, hypotheses, evidence = posterior.block, posterior.hypotheses, posterior.block.evidence
-    says_link = (evidence.kind != NEW).astype(int)
-    weight = vote_weights(rates)[block.annotator, says_link] * evidence.is_vote
-    # Where trusted annotators have decided, only their agreement with each other counts.
-    weight = np.where(block.settled[evidence.mention], evidence.trusted, weight)
-    backing = sums(hypotheses.of_claim, block.shares.T @ weight, len(hypotheses))
-    agreeing = sums(hypotheses.mention[chosen], backing[chosen], block.count)
-    cast = sums(evidence.mention, weight, block.count)
-    return np.stack([np.where(block.surely_new, cast, agreeing), cast])
+def signs(
+    problem: Problem, parameters: Parameters, tallies: Sequence[Tally], whole: Assignment
+) -> tuple[Floats, Floats]:
+    """Each mention's share of agreeing votes, and the (mentions, 7) terms of equation 20."""
+    agreeing, cast, read = (
+        np.concatenate([getattr(tally, name) for tally in tallies])
+        for name in ("agreeing", "cast", "read")
+    )
+    weight = (
+        np.zeros(problem.count) if parameters.reading_weight is None else parameters.reading_weight
+    )
+    words = np.where(whole.joins, 1 - parameters.prior.new, parameters.prior.new)
+    prior = (1 - weight) * words + weight * read
+    share = agreeing_share(agreeing, cast, prior, whole, problem.settled)
+    columns = [np.ones(problem.count), whole.joins, _logit(share), np.log1p(agreeing)]
+    columns += [(1 - weight) * _logit(words), weight * _logit(read), weight]
+    return share, np.stack(columns, axis=1)
 
 
-def confidence(
-    problem: Problem, agreements: Sequence[Floats], reading: Reading, prior: Prior
-) -> Floats:
-    """`agreements` are those of consecutive blocks."""
-    agreeing, cast = np.concatenate(agreements, axis=1)
-    unsettled = ~np.concatenate([block.settled for block in problem.blocks])
-    voted = np.concatenate([block.row_counts for block in problem.blocks]) > 0
-    # The words cast one more vote, on whether the mention joins an entity at all.
-    agreeing += np.where(reading.joins, 1 - prior.new, prior.new) * unsettled
-    share = agreeing / (cast + unsettled)
-    # A link is also wrong if the entity's previous mention does not belong there.
-    upstream = np.where(reading.joins & unsettled, share[_previous(reading)], 1)
-    return np.asarray(share * np.sqrt(upstream) * voted)
+def confidence(problem: Problem, share: Floats, terms: Floats) -> Floats:
+    """Equation 20. It is the trusted annotators' share where they decided, and 0 without evidence."""
+    calibrated = expit((terms * CONFIDENCE_WEIGHTS).sum(axis=1))
+    has_evidence = problem.voted | (terms[:, -1] > 0)
+    return np.asarray(np.where(problem.settled, share, calibrated) * has_evidence)
 
 
-def vote_weights(rates: Rates) -> Floats:
-    """Each annotator's log likelihood ratio for "new" and for a link, the crowd's mean being 1."""
-    old, new = rates.confusion[:, OLD], rates.confusion[:, NEW]
-    ratios = np.stack([new[:, NEW] / old[:, NEW], old[:, OLD] / new[:, OLD]], axis=1)
-    weights = np.maximum(np.log(ratios), _LEAST_VOTE_WEIGHT)
-    return np.asarray(weights / weights[-1].mean())
+def _logit(probability: Floats) -> Floats:
+    return np.asarray(logit(probability.clip(1 - SUREST, SUREST)))
 
 
-def _previous(reading: Reading) -> Ints:
-    """For a mention that joins an entity, that entity's nearest earlier mention."""
-    order = np.argsort(reading.entities(), kind="stable")
-    previous = np.empty_like(order)
-    previous[order] = np.roll(order, 1)
-    return previous
+def rivals(decided: Decided, tally: Tally) -> Alternatives:
+    """Equation 21: the rivals that a vote or the reading supports, each with its share of the doubt."""
+    posterior, chosen, _ = decided
+    block, hypotheses = posterior.block, posterior.hypotheses
+    mention, is_free = hypotheses.mention, ~block.settled[hypotheses.mention]
+    by_reading = posterior.reading_weight * posterior.read * posterior.seen
+    prior = (1 - posterior.reading_weight) * posterior.word_prior + by_reading
+    support = tally.backing + prior * is_free
+    # What the prior gives to no hypothesis stands for the answers that nobody thought of.
+    unlisted = np.maximum(1 - sums(mention, prior, block.count), 0) * ~block.settled
+    support[chosen] = 0
+    doubt = sums(mention, support, block.count) + unlisted + TINY
+    is_supported = tally.backing + by_reading * is_free >= LEAST_ALTERNATIVE
+    own = np.flatnonzero((support > 0) & is_supported & posterior.possible)
+    return Alternatives(
+        mention=mention[own] + block.mentions.start,
+        label=hypotheses.label[own],
+        target=antecedents(posterior)[own],
+        probability=(support / doubt[mention])[own],
+    )
+
+
+def alternatives(parts: Sequence[Alternatives], confidence: Floats) -> Alternatives:
+    """The likeliest few of each mention's `rivals`, which share what its confidence leaves."""
+    mention, label, target, share = map(np.concatenate, zip(*parts, strict=True))
+    probability = share * (1 - confidence[mention])
+    order = np.lexsort((-probability, mention))
+    rank = np.arange(len(order)) - np.searchsorted(mention, mention)
+    kept = order[(rank < MOST_ALTERNATIVES) & (probability[order] >= LEAST_ALTERNATIVE)]
+    return Alternatives(mention[kept], label[kept], target[kept], probability[kept])

@@ -7,14 +7,12 @@ import numpy as np
 from ..answers import DN, DO
 from ..ragged import find, group_by, starts_of, sums
 from ..votes import NO_TARGET, Bools, Floats, Ints, Votes
+from .constants import CLUSTER_DEPTH, QUESTIONS_BELOW, WHOLE_PASS
 from .hints import find_hints
 
 # What a mention can be, or be said to be: a class, with split-antecedent plurals set apart.
 NEW, OLD, SPLIT = DN, DO, 4
 KINDS = 5
-
-# A cluster speaks through this many of its latest members.
-_CLUSTER_DEPTH = 20
 
 
 @dataclass(frozen=True)
@@ -22,6 +20,7 @@ class Evidence:
     """Rows are votes and hints, sorted by mention."""
 
     mention: Ints
+    vote: Ints  # the vote that the row is, or comes from
     annotator: Ints
     label: Ints
     target: Ints
@@ -33,7 +32,10 @@ class Evidence:
     clusters_only: Bools
     # From a clustering that leaves out some of the topic's mentions.
     partial: Bools
-    # What each row speaks for, sorted by row: its target and, for a cluster, earlier members too.
+    # An answer to a question, which was probably chosen for being hard.
+    is_question: Bools
+    # The earlier mentions that each row names, sorted by row: a link's antecedent, or the latest
+    # members of a cluster.
     member_row: Ints
     member: Ints
 
@@ -56,19 +58,19 @@ def kind_of(label: Ints, target: Ints) -> Ints:
     return np.where((label == DO) & (target < NO_TARGET), SPLIT, label)
 
 
-def gather(votes: Votes) -> Evidence:
+def gather(votes: Votes, *, questions: bool) -> Evidence:
     kind = kind_of(votes.label, votes.target)
     hints = find_hints(votes, np.flatnonzero((kind == OLD) & ~votes.from_cluster))
     mention = np.concatenate([votes.mention, hints.mention])
     order = np.argsort(mention, kind="stable")
-    # The vote that each row is, or comes from.
     vote = np.concatenate([np.arange(len(kind)), hints.vote])[order]
     target = np.concatenate([votes.target, hints.target])[order]
     is_vote = order < len(kind)
-    clusters_only, partial = _blind_spots(votes, kind)
+    clusters_only, partial, is_question = _limits(votes, kind)
     member_row, member = _members(votes, kind, vote, target)
     return Evidence(
         mention=mention[order],
+        vote=vote,
         annotator=votes.annotator[vote],
         label=votes.label[vote],
         target=target,
@@ -78,13 +80,14 @@ def gather(votes: Votes) -> Evidence:
         trusted=votes.trusted[votes.annotator[vote]] & is_vote,
         clusters_only=clusters_only[vote],
         partial=partial[vote],
+        is_question=is_question[vote] & questions,
         member_row=member_row,
         member=member,
     )
 
 
 def _members(votes: Votes, kind: Ints, vote: Ints, target: Ints) -> tuple[Ints, Ints]:
-    """A link speaks for its target, and a cluster for its earlier members too."""
+    """The evidence's `member_row` and `member`."""
     width = len(votes.annotators)
     clustered = np.flatnonzero((kind == OLD) & votes.from_cluster & ~votes.trusted[votes.annotator])
     # The same annotator's vote on the antecedent, where that goes further back in a cluster.
@@ -98,7 +101,7 @@ def _members(votes: Votes, kind: Ints, vote: Ints, target: Ints) -> tuple[Ints, 
 
     levels = [(np.arange(len(vote)), target)]
     rows, current = levels[0][0], vote
-    for _ in range(_CLUSTER_DEPTH - 1):
+    for _ in range(CLUSTER_DEPTH - 1):
         further = np.flatnonzero(previous[current] >= 0)
         rows, current = rows[further], previous[current[further]]
         levels.append((rows, votes.target[current]))
@@ -109,12 +112,21 @@ def _members(votes: Votes, kind: Ints, vote: Ints, target: Ints) -> tuple[Ints, 
     return np.repeat(np.arange(len(sizes)), sizes), member
 
 
-def _blind_spots(votes: Votes, kind: Ints) -> tuple[Bools, Bools]:
-    """Per vote: whether it is `clusters_only`, and whether it is `partial`."""
+def _limits(votes: Votes, kind: Ints) -> tuple[Bools, Bools, Bools]:
+    """Per vote: whether it is `clusters_only`, whether `partial`, and whether `is_question`."""
     topic = votes.topic_of_mention()[votes.mention]
-    sheets, sheet = group_by(topic * len(votes.annotators) + votes.annotator)
-    clustered = sums(sheet, votes.from_cluster, len(sheets)) > 0
-    could_say_more = clustered[sheet] & (kind != NEW) & (kind != OLD)
+    annotations, annotation = group_by(topic * len(votes.annotators) + votes.annotator)
+    clustered = sums(annotation, votes.from_cluster, len(annotations)) > 0
+    could_say_more = clustered[annotation] & (kind != NEW) & (kind != OLD)
     plain_tool = sums(topic, could_say_more, len(votes.texts)) == 0
-    is_partial = np.bincount(sheet)[sheet] < np.diff(votes.topic_starts)[topic]
-    return votes.from_cluster & plain_tool[topic], votes.from_cluster & is_partial
+    coverage = np.bincount(annotation)[annotation] / np.diff(votes.topic_starts)[topic]
+    has_whole_pass = sums(topic, coverage >= WHOLE_PASS, len(votes.texts)) > 0
+    in_part = ~votes.from_cluster & (coverage < QUESTIONS_BELOW)
+    asked = np.bincount(votes.mention[in_part], minlength=votes.mention_count) > 0
+    asked_count = sums(votes.topic_of_mention(), asked, len(votes.texts))
+    has_questions = has_whole_pass & (asked_count < QUESTIONS_BELOW * np.diff(votes.topic_starts))
+    return (
+        votes.from_cluster & plain_tool[topic],
+        votes.from_cluster & (coverage < 1),
+        in_part & has_questions[topic],
+    )

@@ -10,7 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..votes import Bools, Floats, Ints
-from .words import ABSENT, FORMS, OPENERS, PRONOUN, PRONOUNS, Small, Words
+from .constants import OPENERS, PRONOUNS
+from .words import ABSENT, FORMS, PRONOUN, Small, Words
 
 SAME_STRING, SAME_LAST_WORD, CONTAINED, OVERLAPPING, UNLIKE = range(5)
 _MATCHES = 5
@@ -40,10 +41,14 @@ _TABLES = {
     "pronoun by form": (PRONOUNS, FORMS),
     "antecedent length": (5,),
     "similarity": (2, len(_SIMILARITY_EDGES) + 1),
+    # Of a pair whose speakers are known, by whether they are the same. Version 1 ends before these.
+    "speakers by match": (2, 2, _MATCHES),
+    "speakers by pronoun pair": (2, PRONOUNS, PRONOUNS),
 }
 _SIZES = [math.prod(shape) for shape in _TABLES.values()]
 _OFFSETS = {name: sum(_SIZES[:place]) for place, name in enumerate(_TABLES)}
 FEATURES = sum(_SIZES)
+FEATURES_WITHOUT_SPEAKERS = _OFFSETS["speakers by match"]
 # Pads the slots that do not apply. Its weight stays 0.
 NO_FEATURE = _OFFSETS["none"]
 
@@ -92,6 +97,7 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
     form, other_form = words.form[mention], words.form[antecedent]
     is_pronoun, to_pronoun = form == PRONOUN, other_form == PRONOUN
     pronoun, other_pronoun = words.pronoun[mention], words.pronoun[antecedent]
+    pronoun_pair = np.minimum(pronoun, other_pronoun), np.maximum(pronoun, other_pronoun)
     match = _match(words, mention, antecedent)
     start, other_end = words.start[mention], words.end[antecedent]
     gap = start - other_end
@@ -112,7 +118,7 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
         _feature("adjacency", is_pronoun, gap, where=(gap == 0) | (gap == 1)),
         _feature(
             "pronoun pair",
-            *(np.minimum(pronoun, other_pronoun), np.maximum(pronoun, other_pronoun)),
+            *pronoun_pair,
             where=is_pronoun & to_pronoun,
             otherwise=_feature("pronoun by form", pronoun, other_form, where=is_pronoun),
         ),
@@ -130,6 +136,12 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
     if context is not None:
         similarity = np.digitize(_cosines(context, mention, antecedent), _SIMILARITY_EDGES)
         slots.append(_feature("similarity", is_pronoun, similarity, where=~nested))
+    if words.speaker is not None:
+        speaker, other_speaker = words.speaker[mention], words.speaker[antecedent]
+        known, same = (speaker != ABSENT) & (other_speaker != ABSENT), speaker == other_speaker
+        both_pronouns = known & is_pronoun & to_pronoun
+        slots.append(_feature("speakers by match", same, is_pronoun, match, where=known))
+        slots.append(_feature("speakers by pronoun pair", same, *pronoun_pair, where=both_pronouns))
     return slots
 
 

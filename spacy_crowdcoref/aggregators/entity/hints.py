@@ -1,7 +1,7 @@
-"""Evidence from later mentions, which heals a chain that one missed link has cut in two.
+"""Indirect votes, which can join a chain that one missed link has cut in two.
 
-When annotators link one mention to different antecedents, those antecedents may well corefer.
-So a vote that leaves the most common chain is also a hint about each mention that it skips.
+If some annotators link mention C to B and others link C to A, then A and B may well corefer.
+So a vote for the less common antecedent also counts, with a lower weight, as a vote to link B to A.
 """
 
 from dataclasses import dataclass
@@ -11,10 +11,7 @@ import numpy as np
 from ..decisions import best_of_each, distinct
 from ..ragged import group_by, sums
 from ..votes import NO_TARGET, Floats, Ints, Votes
-
-# How many steps back along the two chains a hint is carried, and the least weight worth carrying.
-_REACH = 6
-_LEAST_WEIGHT = 0.05
+from .constants import HINT_REACH, LEAST_HINT_WEIGHT
 
 
 @dataclass(frozen=True)
@@ -35,8 +32,8 @@ def find_hints(votes: Votes, links: Ints) -> Hints:
     one, other = parent[votes.mention[links]], votes.target[links]
     found = []
     # Walk back along both chains, always on the one that is further ahead, until they meet.
-    for _ in range(_REACH):
-        apart = (one != other) & (weight > _LEAST_WEIGHT)
+    for _ in range(HINT_REACH):
+        apart = (one != other) & (weight > LEAST_HINT_WEIGHT)
         vote, weight = vote[apart], weight[apart]
         later, other = np.maximum(one, other)[apart], np.minimum(one, other)[apart]
         found.append([column[seen[later]] for column in (vote, later, other, weight)])

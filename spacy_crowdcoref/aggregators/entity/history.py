@@ -1,5 +1,6 @@
 """The entities that some decisions make, built up a block at a time."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,15 +12,24 @@ from .block import Block
 
 
 @dataclass(frozen=True)
-class Reading:
+class Assignment:
     """A label and a target for each of some mentions."""
 
     label: Ints
     target: Ints
 
     @classmethod
-    def all_new(cls, count: int) -> "Reading":
+    def all_new(cls, count: int) -> "Assignment":
         return cls(np.full(count, DN), np.full(count, NO_TARGET))
+
+    @classmethod
+    def joined(cls, blocks: Sequence["Assignment"]) -> "Assignment":
+        """A whole problem's. A link to an NR or PR mention, which only a trusted vote can make,
+        becomes DN."""
+        label = np.concatenate([block.label for block in blocks])
+        whole = cls(label, np.concatenate([block.target for block in blocks]))
+        dangling = whole.joins & whole.outside[np.maximum(whole.target, 0)]
+        return cls(np.where(dangling, DN, label), np.where(dangling, NO_TARGET, whole.target))
 
     @property
     def joins(self) -> Bools:
@@ -29,17 +39,14 @@ class Reading:
     def outside(self) -> Bools:
         return np.asarray((self.label == NR) | (self.label == PR))
 
-    def without_dangling_links(self) -> "Reading":
-        """A link to an NR or PR mention, which only a trusted vote can make, becomes DN."""
-        dangling = self.joins & self.outside[np.maximum(self.target, 0)]
-        return Reading(
-            np.where(dangling, DN, self.label), np.where(dangling, NO_TARGET, self.target)
-        )
-
-    def entities(self) -> Ints:
+    def previous(self) -> Ints:
+        """For a mention that joins an entity, that entity's nearest earlier mention."""
         history = History(len(self.label))
         history.revise(slice(0, len(self.label)), self)
-        return history.entity
+        order = np.argsort(history.entity, kind="stable")
+        previous = np.empty_like(order)
+        previous[order] = np.roll(order, 1)
+        return previous
 
 
 class History:
@@ -54,11 +61,13 @@ class History:
         # Sorted keys of annotator and entity: whose partial clustering has met which entity there.
         self._met = np.zeros(0, dtype=np.int64)
 
-    def revise(self, mentions: slice, reading: Reading) -> bool:
+    def revise(self, mentions: slice, assignment: Assignment) -> bool:
         """Take these decisions for the current block. False if they change no entity."""
-        own, outside = self.entity[mentions], reading.outside
+        own, outside = self.entity[mentions], assignment.outside
         before = own.copy()
-        own[:] = np.where(reading.joins, reading.target, np.arange(mentions.start, mentions.stop))
+        own[:] = np.where(
+            assignment.joins, assignment.target, np.arange(mentions.start, mentions.stop)
+        )
         while not np.array_equal(own, further := self.entity[own]):
             own[:] = further
         same = np.array_equal(own, before) and np.array_equal(outside, self.outside[mentions])

@@ -5,18 +5,20 @@ mentions at once, until nothing changes, ends exactly where one pass from left t
 it runs on whole arrays.
 """
 
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
 import numpy as np
 
-from ..decisions import Decisions, best_of_each
+from ..decisions import best_of_each
 from ..ragged import sums
 from ..votes import Floats, Ints
-from .confidence import agreement, confidence
 from .evidence import KINDS, NEW, OLD
-from .history import History, Reading
-from .posterior import Posterior
+from .history import Assignment, History
+from .posterior import Parameters, Posterior
 from .prior import ChoiceCounts
 from .problem import Problem
-from .rates import Counts, Rates
+from .rates import Counts
 
 # Most blocks are stable after four rounds. Where each change brings on the next, the rounds grow
 # with a block's length, so one that still moves after these is settled in parts.
@@ -24,80 +26,103 @@ _ROUNDS_BEFORE_DIVIDING = 5
 _PARTS = 8
 
 
+class Decided(NamedTuple):
+    """A block's final posterior, its chosen hypotheses, and their labels and antecedents."""
+
+    posterior: Posterior
+    chosen: Ints
+    assignment: Assignment
+
+
 class Learner:
     """A problem during fitting. Each iteration starts from the last one's entities."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem = problem
-        self._readings = [Reading.all_new(block.count) for block in problem.blocks]
+        self.problem = problem
+        self._assignments = [Assignment.all_new(block.count) for block in problem.blocks]
 
-    def expect(self, rates: Rates, weights: Floats) -> tuple[list[Counts], ChoiceCounts]:
-        """The E-step: two rounds over the whole problem, and the second one's expected counts."""
-        problem, counts = self._problem, []
-        prior, choices = problem.ranking.probabilities(weights), ChoiceCounts(problem.ranking)
-        first, second = History(problem.count), History(problem.count)
-        for place, block in enumerate(problem.blocks):
-            own_rates = rates.of(block.annotators)
-            reading = self._readings[place]
-            for history in (first, second):
-                history.revise(block.mentions, reading)
-                if history is first or not second.agrees_with(first, block):
-                    posterior = Posterior(block, own_rates, prior, history)
-                    reading = _read(posterior, _choose(posterior, link_preference=1))
+    def posteriors(self, parameters: Parameters, rounds: int) -> Iterator[Posterior]:
+        """The E-step: some rounds over the whole problem, and each block's last posterior."""
+        histories = [History(self.problem.count) for _ in range(rounds)]
+        for place, block in enumerate(self.problem.blocks):
+            assignment, before = self._assignments[place], None
+            for history in histories:
+                history.revise(block.mentions, assignment)
+                if before is None or not history.agrees_with(before, block):
+                    posterior = Posterior(block, parameters, history)
+                    assignment = _assign(posterior, _choose(posterior, link_preference=1))
                 history.close(block)
-            self._readings[place] = reading
-            counts.append(posterior.annotator_counts())
-            posterior.count_choices(choices)
-        return counts, choices
+                before = history
+            self._assignments[place] = assignment
+            yield posterior
 
 
-def solve(problem: Problem, rates: Rates, weights: Floats, link_preference: float) -> Decisions:
-    """`rates` has a row for each of the votes' annotators, and then the crowd's."""
-    prior, history = problem.ranking.probabilities(weights), History(problem.count)
-    whole = Reading.all_new(problem.count)
-    agreements = []
+def expected_counts(
+    problem: Problem, posteriors: Iterable[Posterior]
+) -> tuple[list[Counts], ChoiceCounts]:
+    """What the M-step needs, for the annotators' rates and for the word prior."""
+    counts, choices = [], ChoiceCounts(problem.ranking)
+    for posterior in posteriors:
+        counts.append(posterior.annotator_counts())
+        posterior.count_choices(choices)
+    return counts, choices
+
+
+def decide(problem: Problem, parameters: Parameters, link_preference: float) -> Iterator[Decided]:
+    """Consecutive blocks that make up the problem."""
+    history, whole = History(problem.count), Assignment.all_new(problem.count)
     waiting = problem.blocks[::-1]
     while waiting:
         block = waiting.pop()
-        own, own_rates = block.mentions, rates.of(block.annotators)
-        history.revise(own, Reading(whole.label[own], whole.target[own]))
+        own = block.mentions
+        history.revise(own, Assignment(whole.label[own], whole.target[own]))
         for _ in range(_ROUNDS_BEFORE_DIVIDING):
-            posterior = Posterior(block, own_rates, prior, history)
+            posterior = Posterior(block, parameters, history)
             chosen = _choose(posterior, link_preference)
-            reading = _read(posterior, chosen)
-            whole.label[own], whole.target[own] = reading.label, reading.target
-            if not history.revise(own, reading):
+            assignment = _assign(posterior, chosen)
+            whole.label[own], whole.target[own] = assignment.label, assignment.target
+            if not history.revise(own, assignment):
                 history.close(block)
-                agreements.append(agreement(posterior, chosen, own_rates))
+                yield Decided(posterior, chosen, assignment)
                 break
         else:
             # This ends: a block of one mention depends on nothing in itself.
             waiting += block.blocks(-(-block.count // _PARTS))[::-1]
-    whole = whole.without_dangling_links()
-    return Decisions(whole.label, whole.target, confidence(problem, agreements, whole, prior))
 
 
 def _choose(posterior: Posterior, link_preference: float) -> Ints:
-    """First the kind, so that doubt between two entities does not make a mention new."""
+    """Equation 7: first the kind, so that doubt between two entities does not make a mention new."""
+    hypotheses, proposed = posterior.hypotheses, posterior.proposed()
+    eligible = posterior.possible & (proposed | (hypotheses.kind == NEW))
+    keys = (proposed, _kind_probability(posterior, link_preference), posterior.probability)
+    return best_of_each(hypotheses.candidates, eligible, *keys)
+
+
+def _kind_probability(posterior: Posterior, link_preference: float) -> Floats:
+    """For each hypothesis, the probability of its kind, with links preferred."""
     block, hypotheses, probability = posterior.block, posterior.hypotheses, posterior.probability
     cell = hypotheses.mention * KINDS + hypotheses.kind
     of_kind = sums(cell, probability, block.count * KINDS)[cell]
     of_kind[hypotheses.old] *= link_preference
-    # The prior and the hints weigh the annotators' answers, and never give one of their own.
-    said = hypotheses.backed_by(block.voted_claims)
-    eligible = posterior.possible & (said | (hypotheses.kind == NEW))
-    return best_of_each(hypotheses.candidates, eligible, said, of_kind, probability)
+    # Where nobody has answered, the resolver decides as it would alone.
+    return np.where((block.row_counts > 0)[hypotheses.mention], of_kind, probability)
 
 
-def _read(posterior: Posterior, chosen: Ints) -> Reading:
+def antecedents(posterior: Posterior) -> Ints:
+    """Each hypothesis's target. An entity's is its most named member, and of those the nearest."""
     block, hypotheses = posterior.block, posterior.hypotheses
-    merit = np.zeros(len(hypotheses), dtype=np.int64)
-    np.maximum.at(merit, hypotheses.of_claim[block.old_claims], block.merit)
-    reading, mention = Reading.all_new(block.count), hypotheses.mention[chosen]
-    reading.label[mention] = hypotheses.label[chosen]
-    reading.target[mention] = np.where(
-        hypotheses.kind[chosen] == OLD,
-        merit[chosen] % block.mentions.stop,
-        hypotheses.target[chosen],
+    hypothesis, member = (
+        hypotheses.of_claim[block.old_claims],
+        block.claims.target[block.old_claims],
     )
-    return reading
+    most, nearest = np.zeros((2, len(hypotheses)), dtype=np.int64)
+    np.maximum.at(most, hypothesis, block.times_named)
+    np.maximum.at(nearest, hypothesis, member * (block.times_named == most[hypothesis]))
+    return np.where(hypotheses.kind == OLD, nearest, hypotheses.target)
+
+
+def _assign(posterior: Posterior, chosen: Ints) -> Assignment:
+    hypotheses, assignment = posterior.hypotheses, Assignment.all_new(posterior.block.count)
+    assignment.label[hypotheses.mention[chosen]] = hypotheses.label[chosen]
+    assignment.target[hypotheses.mention[chosen]] = antecedents(posterior)[chosen]
+    return assignment

@@ -1,9 +1,10 @@
-"""Fitting by EM, and applying."""
+"""Version 1: fitting by EM, and applying. Version 2 extends it."""
 
 import json
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, fields
-from functools import partial
 from itertools import chain
+from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,61 +14,108 @@ from ...runtime.threads import spread
 from ..answers import DN
 from ..base import Aggregator, Arrays, VoteWeights, check_width
 from ..decisions import Decisions
-from ..votes import Floats, Votes
+from ..reasons import Explanation
+from ..votes import Bools, Floats, Ints, Votes
 from . import prior
-from .confidence import vote_weights
+from .agreement import Tally, agreeing_share, vote_weights
 from .evidence import NEW, OLD
-from .features import FEATURES
-from .inference import Learner, solve
+from .history import Assignment
+from .inference import Decided, Learner, decide, expected_counts
 from .options import EntityOptions
-from .problem import Problem, pose
+from .posterior import Parameters
+from .prior import ChoiceCounts
+from .problem import Problem, feature_count, problems_of
 from .rates import ASTRAY, Counts, Rates
+from .reasons import MEANING, Terms
 from .words import Lexicon
 
-# Fitting leaves its problems for predicting on the same votes, with what they were posed from.
-# They are no part of the model, and go when the votes go.
-_POSED = WeakKeyDictionary[Votes, tuple[Lexicon, Floats | None, list[Problem]]]()
+# Indexing votes is slow, so fitting leaves its problems here for predicting on the same votes,
+# with the lexicon and context that they were made from. They go when the votes go.
+_INDEXED = WeakKeyDictionary[Votes, tuple[Lexicon, Floats | None, list[Problem]]]()
 
 
 class Entity(Aggregator[EntityOptions]):
     takes_context = True
     takes_trusted = True
+    version: ClassVar[int] = 1
 
     def __init__(self, options: EntityOptions) -> None:
         super().__init__(options)
         self.lexicon = Lexicon()
         self.rates = Rates.typical(0)
-        self.weights: Floats = np.zeros(FEATURES)
+        self.weights: Floats = np.zeros(feature_count(self.version))
         # The mean of the mention vectors in training; empty without an encoder.
         self.centre: Floats = np.zeros(0, dtype=np.float32)
 
     def _fit(self, votes: Votes, context: Floats | None, seed: int) -> None:
         """Nothing is random, so the seed is not used."""
-        annotators = len(votes.annotators)
         self.lexicon = Lexicon.count(votes.texts)
         self.centre = np.zeros(0, dtype=np.float32) if context is None else context.mean(axis=0)
-        problems = pose(votes, self.lexicon, context, self.centre)
-        learners = list(map(Learner, problems))
-        rates, weights = Rates.typical(annotators), np.zeros_like(self.weights)
+        self.rates, self.weights = Rates.typical(len(votes.annotators)), np.zeros_like(self.weights)
+        problems = problems_of(votes, self.lexicon, context, self.centre, version=self.version)
+        self._learn(votes, list(map(Learner, problems)))
+        _INDEXED[votes] = (self.lexicon, context, problems)
+
+    def _learn(self, votes: Votes, learners: Sequence[Learner]) -> None:
+        def expect(learner: Learner) -> tuple[list[Counts], ChoiceCounts]:
+            choices = learner.problem.ranking.probabilities(self.weights)
+            posteriors = learner.posteriors(Parameters(self.rates, choices), rounds=2)
+            return expected_counts(learner.problem, posteriors)
+
         for _ in track(range(self.options.iterations), "Fitting", "iterations"):
-            expect = partial(Learner.expect, rates=rates, weights=weights)
-            counts, choices = zip(*spread(expect, learners), strict=True)
-            rates = Rates.estimate(Counts.total(chain(*counts), annotators), votes.trusted)
-            if self.options.word_prior:
-                weights = prior.fit(choices, weights)
-        self.rates, self.weights = rates, weights
-        _POSED[votes] = (self.lexicon, context, problems)
+            self._maximise(spread(expect, learners), votes.trusted)
+
+    def _maximise(
+        self, expected: Sequence[tuple[list[Counts], ChoiceCounts]], trusted: Bools
+    ) -> None:
+        """The M-step, from each problem's expected counts."""
+        counts, choices = zip(*expected, strict=True)
+        self.rates = Rates.estimate(Counts.total(chain(*counts), len(trusted)), trusted)
+        if self.options.word_prior:
+            self.weights = prior.fit(choices, self.weights)
 
     def predict(self, votes: Votes, context: Floats | None) -> Decisions:
-        width = 0 if context is None else context.shape[1]
-        if self.annotators:
-            check_width(len(self.centre), width)
-        lexicon, fitted_context, problems = _POSED.pop(votes, (None, None, []))
-        if lexicon is not self.lexicon or fitted_context is not context:
-            problems = pose(votes, self.lexicon, context, self.centre)
-        rates, preference = self.rates.of(self.rows(votes.annotators)), self.options.link_preference
-        parts = spread(lambda problem: solve(problem, rates, self.weights, preference), problems)
-        return Decisions.joined(parts)
+        rows = self.rows(votes.annotators)
+
+        def solve(problem: Problem) -> Decisions:
+            parameters = self._parameters(problem, rows)
+            blocks = decide(problem, parameters, self.options.link_preference)
+            return self._decisions(problem, parameters, blocks)
+
+        return Decisions.joined(spread(solve, self._problems(votes, context)))
+
+    def explain(self, votes: Votes, context: Floats | None) -> Explanation:
+        rows, preference = self.rows(votes.annotators), self.options.link_preference
+        parts, blocks = [], []
+        for problem in self._problems(votes, context):
+            parameters = self._parameters(problem, rows)
+            own = list(decide(problem, parameters, preference))
+            parts.append(self._decisions(problem, parameters, own))
+            blocks += own
+        return Explanation(
+            votes, Decisions.joined(parts), Terms(votes, blocks, preference), MEANING
+        )
+
+    def _problems(self, votes: Votes, context: Floats | None) -> list[Problem]:
+        if self.annotators and len(votes.mention):
+            check_width(len(self.centre), 0 if context is None else context.shape[1])
+        lexicon, fitted_context, problems = _INDEXED.pop(votes, (None, None, []))
+        if lexicon is self.lexicon and fitted_context is context:
+            return problems
+        return problems_of(votes, self.lexicon, context, self.centre, version=self.version)
+
+    def _parameters(self, problem: Problem, rows: Ints) -> Parameters:
+        return Parameters(self.rates.of(rows), problem.ranking.probabilities(self.weights))
+
+    def _decisions(
+        self, problem: Problem, parameters: Parameters, blocks: Iterable[Decided]
+    ) -> Decisions:
+        assignments, tallies = zip(*((own.assignment, Tally(own)) for own in blocks), strict=True)
+        whole, new = Assignment.joined(assignments), parameters.prior.new
+        agreeing, cast = np.concatenate([(own.agreeing, own.cast) for own in tallies], axis=1)
+        words = np.where(whole.joins, 1 - new, new)
+        share = agreeing_share(agreeing, cast, words, whole, problem.settled)
+        return Decisions(whole.label, whole.target, share * problem.voted)
 
     def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights:
         rows = self.rows(votes.annotators)[votes.annotator]
@@ -81,7 +129,7 @@ class Entity(Aggregator[EntityOptions]):
     def _figures(self) -> dict[str, Floats]:
         old, new = self.rates.confusion[:, OLD], self.rates.confusion[:, NEW]
         return {
-            "reliability": (old[:, OLD] + new[:, NEW]) / 2,
+            "reliability": self.rates.reliability(),
             "hit": old[:, OLD],
             "miss": old[:, NEW],
             "mislink": old[:, ASTRAY],
@@ -90,14 +138,14 @@ class Entity(Aggregator[EntityOptions]):
 
     def to_arrays(self) -> Arrays:
         lexicon = np.frombuffer(json.dumps(asdict(self.lexicon)).encode(), dtype=np.uint8)
-        return {
-            **vars(self.rates),
-            "weights": self.weights,
-            "centre": self.centre,
-            "lexicon": lexicon,
-        }
+        rates = {name: getattr(self.rates, name) for name in self._stored_rates()}
+        return rates | {"weights": self.weights, "centre": self.centre, "lexicon": lexicon}
 
     def from_arrays(self, arrays: Arrays) -> None:
-        self.rates = Rates(**{field.name: arrays[field.name] for field in fields(Rates)})
+        self.rates = Rates(**{name: arrays[name] for name in self._stored_rates()})
         self.weights, self.centre = arrays["weights"], arrays["centre"]
         self.lexicon = Lexicon(**json.loads(arrays["lexicon"].tobytes()))
+
+    def _stored_rates(self) -> list[str]:
+        names = [field.name for field in fields(Rates)]
+        return [name for name in names if self.version > 1 or name != "question_effect"]

@@ -19,3 +19,11 @@ class EntityOptions(Options):
         super().__post_init__()
         if self.link_preference == 0:
             raise CrowdCorefError("option link_preference must be above 0")
+
+    def _unused(self, *, has_context: bool) -> set[str]:
+        return set() if self.iterations else {"word_prior"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntityV2Options(EntityOptions):
+    method = "crowdcoref.Entity.v2"

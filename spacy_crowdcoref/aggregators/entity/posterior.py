@@ -1,4 +1,11 @@
-"""The E-step: given the entities of the earlier mentions, what is each mention?"""
+"""The E-step: given the entities of the earlier mentions, what is each mention?
+
+Equations are numbered as in docs/entity.md.
+"""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -7,17 +14,26 @@ from ..decisions import distinct
 from ..ragged import expand, softmax, starts_of, sums
 from ..votes import Bools, Floats, Ints
 from .block import Block
+from .constants import LEAST_PROPOSAL, READING_POWER, TARGET_CHANCE, TINY, UNLISTED_PROBABILITY
 from .evidence import KINDS, NEW, OLD, SPLIT, kind_of
 from .history import History
 from .prior import ChoiceCounts, Prior
-from .rates import ANSWERS, ASTRAY, Counts, Rates
-from .words import FORMS
+from .rates import ANSWERS, ASTRAY, TABLES, Counts, Rates
 
-# By kind: the chance of any one antecedent of a property, or set of antecedents of a plural.
-_TARGET_CHANCE = np.where(np.isin(np.arange(KINDS), (PR, SPLIT)), 0.2, 1.0)
+# By kind: the chance of an answer's antecedents, where the word prior has no say in them.
+_TARGET_CHANCE = np.where(np.isin(np.arange(KINDS), (PR, SPLIT)), TARGET_CHANCE, 1.0)
 # (truth, answer) where the answer has the right kind, and so its antecedents can be right or not.
 _SAME_KIND = np.eye(KINDS, ANSWERS, dtype=bool) & (np.arange(ANSWERS) != NEW)
-_TINY = 1e-9
+
+
+@dataclass(frozen=True)
+class Parameters:
+    """The model as it applies to one problem. The last two are version 2's."""
+
+    rates: Rates  # a row for each of the votes' annotators, and then the crowd's
+    prior: Prior
+    vote_weight: Floats | None = None  # (votes,)
+    reading_weight: Floats | None = None  # (mentions,)
 
 
 class Hypotheses:
@@ -46,23 +62,35 @@ class Hypotheses:
 
 
 class Posterior:
-    """Bayes' rule over the hypotheses of a block's mentions. `rates` are its own annotators'."""
+    """Bayes' rule over the hypotheses of a block's mentions.
 
-    def __init__(self, block: Block, rates: Rates, prior: Prior, history: History) -> None:
-        self.block, self._rates, self._choices = block, rates, prior
+    An *entry* is one row of evidence under one hypothesis about its mention.
+    """
+
+    def __init__(self, block: Block, parameters: Parameters, history: History) -> None:
+        self.block, self.parameters = block, parameters
+        self.rates = parameters.rates.of(block.annotators)
         self.hypotheses = hypotheses = Hypotheses(block, history.entity)
-        self._weigh_entities(history)
-        self._weigh_strays()
-        self._weigh_answers(history)
-        weighted = block.weight[self._row] * np.log(self._likelihood)
-        log_likelihood = sums(self._hypothesis, weighted, len(hypotheses))
-        self.possible = self._possible(history.outside)
-        scores = np.where(self.possible, np.log(self.prior) + log_likelihood, -np.inf)
-        self.probability = softmax(hypotheses.mention, scores, block.count)
+        sizes = block.row_counts[hypotheses.mention]
+        self.entry_hypothesis, self.entry_row = expand(block.row_starts[hypotheses.mention], sizes)
 
-    def _weigh_entities(self, history: History) -> None:
-        """Each hypothesis's prior. An entity has that of all its earlier mentions together."""
-        hypotheses, own, choices = self.hypotheses, self.block.mentions, self._choices
+        self.word_prior = self._word_prior(history)
+        if parameters.reading_weight is None:
+            self.reading_weight: Floats = np.zeros(len(hypotheses))
+            self.read, self.seen = self.word_prior, np.zeros(len(hypotheses), dtype=bool)
+        else:
+            self.reading_weight = parameters.reading_weight[block.mentions][hypotheses.mention]
+            self.read, self.seen = self._read_probability()
+        self.prior_terms = self._pooled_prior()
+        self._stray = self._stray_chance()
+        self._cell = self._cells(history)
+        self._likelihood = self._answer_likelihood(self._named_share(sizes))
+        self.possible = self._possible(history.outside)
+        self.probability = self._posterior()
+
+    def _word_prior(self, history: History) -> Floats:
+        """Equation 2: an entity has the prior of all its earlier mentions together."""
+        hypotheses, own, choices = self.hypotheses, self.block.mentions, self.parameters.prior
         ranking, old = choices.ranking, hypotheses.old
         mention, entity = hypotheses.mention[old] + own.start, hypotheses.target[old]
         self._pair_place, pairs, members = ranking.members(own, history.entity, mention, entity)
@@ -73,51 +101,76 @@ class Posterior:
         unlisted = self._size - np.bincount(self._pair_place, minlength=len(old))
         self._far = choices.far[mention] * unlisted / np.maximum(ranking.unlisted[mention], 1)
         self._new = choices.new[own][hypotheses.mention]
-        rare = (self._rates.kind_share * _TARGET_CHANCE)[hypotheses.kind]
-        self.prior = np.where(hypotheses.kind == NEW, self._new, rare)
-        self.prior[old] = sums(self._pair_place, self._pair, len(old)) + self._far + _TINY
+        rare = (self.rates.kind_share * _TARGET_CHANCE)[hypotheses.kind]
+        prior = np.where(hypotheses.kind == NEW, self._new, rare)
+        prior[old] = sums(self._pair_place, self._pair, len(old)) + self._far + TINY
+        return prior
 
-    def _weigh_strays(self) -> None:
-        """The chance of each row's antecedents if the answer is wrong.
+    def _read_probability(self) -> tuple[Floats, Bools]:
+        """Equation 13: the reading's probability of each hypothesis, and whether it saw it."""
+        block, hypotheses, readings = self.block, self.hypotheses, self.block.readings
+        mention, claims = hypotheses.mention + block.mentions.start, block.claims
+        listed = sums(hypotheses.of_claim, block.read_probability, len(hypotheses))
+        antecedent = claims.target[block.old_claims]
+        first_seen = readings.seen_from[claims.mention[block.old_claims] + block.mentions.start]
+        compared = block.old_claims[(antecedent >= first_seen) & readings.is_read[antecedent]]
+        seen = hypotheses.backed_by(compared) | (listed > 0)
+        # What it cannot see or say, it takes for new. The words weigh these against each other.
+        unseen = (readings.new[mention] + UNLISTED_PROBABILITY) * self.word_prior / self._new
+        return np.where(seen, listed + UNLISTED_PROBABILITY, unseen), seen | (
+            hypotheses.kind == NEW
+        )
+
+    def _pooled_prior(self) -> tuple[Floats, Floats]:
+        """Equation 14, as the terms of its logarithm: the words', and the reading's."""
+        weight = self.reading_weight
+        return (1 - weight) * np.log(self.word_prior), weight * READING_POWER * np.log(self.read)
+
+    def of_rows(self, values: Floats) -> Floats:
+        """For each row, the mean of a value over the hypotheses that it names."""
+        return np.asarray(self.block.shares @ values[self.hypotheses.of_claim])
+
+    def _stray_chance(self) -> Floats:
+        """Equation 4: the chance of each row's antecedents if the answer is wrong.
 
         A tempted annotator errs as the prior expects, and a blind one links anywhere. So a
         plausible link is weak evidence, and an implausible one on which people agree is strong.
         """
         block, hypotheses, old = self.block, self.hypotheses, self.hypotheses.old
-
-        def of_rows(values: Floats) -> Floats:
-            spread = np.zeros(len(hypotheses))
-            spread[old] = values
-            return np.asarray(block.shares @ spread[hypotheses.of_claim])
-
-        tempted = self._rates.tempted[block.annotator]
-        plausible = self.prior[old] / np.maximum(1 - self._new[old], _TINY)
-        self._tempting = tempted * of_rows(plausible)
-        blind = (1 - tempted) * of_rows(self._size / block.position[hypotheses.mention[old]])
+        plausible, anywhere = np.zeros((2, len(hypotheses)))
+        plausible[old] = self.word_prior[old] / np.maximum(1 - self._new[old], TINY)
+        anywhere[old] = self._size / block.position[hypotheses.mention[old]]
+        tempted = self.rates.tempted[block.annotator]
+        self._tempting = tempted * self.of_rows(plausible)
+        blind = (1 - tempted) * self.of_rows(anywhere)
         untargeted = np.where(np.arange(KINDS) == OLD, 0, _TARGET_CHANCE)
-        self._stray = self._tempting + blind + untargeted[block.evidence.kind]
+        return np.asarray(self._tempting + blind + untargeted[block.evidence.kind])
 
-    def _weigh_answers(self, history: History) -> None:
-        """The likelihood of every row under every hypothesis about its mention."""
+    def _named_share(self, sizes: Ints) -> Floats:
+        """For each entry, the share of the row's antecedents that are in the hypothesis."""
         block, hypotheses = self.block, self.hypotheses
-        sizes = block.row_counts[hypotheses.mention]
-        first_row = block.row_starts[hypotheses.mention]
-        self._hypothesis, self._row = hypothesis, row = expand(first_row, sizes)
-        place = (starts_of(sizes) - first_row)[hypotheses.of_claim][block.backed] + block.backer
-        share = sums(place, block.share, len(row))
+        offset = starts_of(sizes) - block.row_starts[hypotheses.mention]
+        entry = offset[hypotheses.of_claim][block.backed] + block.backer
+        return sums(entry, block.share, len(self.entry_row))
 
+    def _cells(self, history: History) -> Ints:
+        """For each entry, its place in the annotators' tables."""
+        block, hypotheses = self.block, self.hypotheses
+        hypothesis, row = self.entry_hypothesis, self.entry_row
         truth = hypotheses.kind[hypothesis]
         if len(block.partial_rows):
             # An entity that an annotator did not see looks new to them.
             asked = np.flatnonzero(block.evidence.partial[row] & (truth == OLD))
             met = history.has_met(block, row[asked], hypotheses.target[hypothesis[asked]])
             truth[asked[~met]] = NEW
-        self._cell = block.cell.ravel()[row * KINDS + truth]
+        return np.asarray(block.cell.ravel()[row * KINDS + truth])
 
-        table = self._rates.by_form()
+    def _answer_likelihood(self, share: Floats) -> Floats:
+        """Equation 5, for each entry."""
+        table = self.rates.tables()
         self._right = (table * _SAME_KIND).ravel()[self._cell] * share
         otherwise = np.where(_SAME_KIND, table[..., ASTRAY, None], table).ravel()[self._cell]
-        self._likelihood = self._right + self._stray[row] * otherwise
+        return np.asarray(self._right + self._stray[self.entry_row] * otherwise)
 
     def _possible(self, outside: Bools) -> Bools:
         block, hypotheses = self.block, self.hypotheses
@@ -127,15 +180,37 @@ class Posterior:
         settled = block.settled[hypotheses.mention]
         return np.where(settled, hypotheses.backed_by(block.trusted_claims), possible)
 
+    def _posterior(self) -> Floats:
+        """Equation 6."""
+        hypotheses = self.hypotheses
+        self.entry_score = self.row_weight[self.entry_row] * np.log(self._likelihood)
+        self.score = np.add(*self.prior_terms) + sums(
+            self.entry_hypothesis, self.entry_score, len(hypotheses)
+        )
+        scores = np.where(self.possible, self.score, -np.inf)
+        return softmax(hypotheses.mention, scores, self.block.count)
+
+    @cached_property
+    def row_weight(self) -> Floats:
+        weight, block = self.parameters.vote_weight, self.block
+        return block.weight if weight is None else block.weight * weight[block.evidence.vote]
+
+    def proposed(self) -> Bools:
+        """The hypotheses that a vote or the reading stands for. The words and hints give none."""
+        unanswered = self.block.row_counts[self.hypotheses.mention] == 0
+        by_reading = self.reading_weight * self.seen * np.where(unanswered, 1, self.read)
+        voted = self.hypotheses.backed_by(self.block.voted_claims)
+        return np.asarray(voted | (by_reading >= LEAST_PROPOSAL))
+
     def annotator_counts(self) -> Counts:
-        block, evidence, row = self.block, self.block.evidence, self._row
+        """Equation 8."""
+        block, evidence, row = self.block, self.block.evidence, self.entry_row
         annotators = len(block.annotators)
-        mass = self.probability[self._hypothesis] * evidence.is_vote[row]
+        mass = self.probability[self.entry_hypothesis] * evidence.is_vote[row]
         wrong = mass * (1 - self._right / self._likelihood)
-        shape = (annotators, FORMS, KINDS, ANSWERS)
+        shape = (annotators, *TABLES)
         answers, astray = (
-            sums(self._cell, part, annotators * FORMS * KINDS * ANSWERS).reshape(shape)
-            for part in (mass, wrong)
+            sums(self._cell, part, math.prod(shape)).reshape(shape) for part in (mass, wrong)
         )
         answers += np.bincount(block.surely_new_cells, minlength=answers.size).reshape(shape)
         astray *= _SAME_KIND
@@ -144,23 +219,19 @@ class Posterior:
 
         strays = sums(row, wrong, len(evidence.kind)) * (evidence.kind == OLD)
         tempted = strays * self._tempting / self._stray
+        by_cause = [sums(block.annotator, n, annotators) for n in (tempted, strays - tempted)]
         kinds = sums(self.hypotheses.kind, self.probability, KINDS)
         kinds[NEW] += block.surely_new.sum()
-        return Counts(
-            block.annotators,
-            answers,
-            np.stack(
-                [sums(block.annotator, n, annotators) for n in (tempted, strays - tempted)], 1
-            ),
-            kinds,
-        )
+        return Counts(block.annotators, answers, np.stack(by_cause, axis=1), kinds)
 
     def count_choices(self, counts: ChoiceCounts) -> None:
         """Add the posterior, shared out over the prior's choices in proportion to the prior."""
         hypotheses, own, count = self.hypotheses, self.block.mentions, self.block.count
         mention = hypotheses.mention[hypotheses.old]
-        gain = (self.probability / self.prior)[hypotheses.old]
-        new = sums(hypotheses.mention, self.probability * (hypotheses.kind == NEW), count)
+        # The words learn from people, and so not where the reading alone has decided.
+        probability = self.probability * (self.block.row_counts > 0)[hypotheses.mention]
+        gain = (probability / self.word_prior)[hypotheses.old]
+        new = sums(hypotheses.mention, probability * (hypotheses.kind == NEW), count)
         counts.add(
             own,
             new=new + self.block.surely_new,

@@ -19,22 +19,16 @@ from ...runtime.threads import spread
 from ..ragged import expand, find, group_by, ranks, sums
 from ..votes import Floats, Ints
 from . import features
-from .features import FEATURES, NO_FEATURE, Slots
+from .constants import NAMESAKES, STEPS_PER_FIT, WEIGHT_PRECISION, WINDOW
+from .features import NO_FEATURE, Slots
 from .words import Words
-
-# The list: this many mentions just before, and the last few with the same string or last word.
-_WINDOW = 30
-_NAMESAKES = 3
-# The precision of the Gaussian prior on each weight.
-_PRECISION = 3.0
-_STEPS_PER_FIT = 12
 
 
 class Ranking:
     """Each mention's choices. Pairs are numbered through all the windows, then the namesakes."""
 
-    def __init__(self, words: Words, position: Ints, context: Floats | None) -> None:
-        count, window = len(position), np.minimum(position, _WINDOW)
+    def __init__(self, words: Words, position: Ints, context: Floats | None, width: int) -> None:
+        count, window = len(position), np.minimum(position, WINDOW)
         everyone = np.arange(count)
         # Adding an antecedent in the mention's window to this gives their pair.
         self._window_offset = window.cumsum() - everyone
@@ -52,6 +46,7 @@ class Ranking:
             features.of_new(words, position),
             features.of_far(words),
             features.of_pairs(words, mention, antecedent, context),
+            width=width,
         )
         # (mentions, patterns) how often a pattern's odds count among a mention's choices.
         self._choices = csr_matrix(
@@ -64,9 +59,10 @@ class Ranking:
             ),
             shape=(count, self.features.shape[0]),
         )
-        self._turned = (self._choices.T, self.features.T)
+        self._transposed = (self._choices.T, self.features.T)
 
     def probabilities(self, weights: Floats) -> "Prior":
+        """Equation 1."""
         odds = np.exp(self.features @ weights)
         total = self._choices @ odds
         new = odds[self.new_pattern] * self._even_odds
@@ -77,22 +73,24 @@ class Ranking:
         """The sum of the mentions' log total odds, each weighted by `mass`, and its gradient."""
         odds = np.exp(self.features @ weights)
         total = self._choices @ odds
-        by_pattern, by_feature = self._turned
+        by_pattern, by_feature = self._transposed
         gradient = by_feature @ (odds * (by_pattern @ (mass / total)))
         return float((mass * np.log(total / self._even_odds)).sum()), gradient
 
     def members(
         self, block: slice, entity_of: Ints, mention: Ints, entity: Ints
     ) -> tuple[Ints, Ints, Ints]:
-        """For some of a block's mentions, each with an entity and sorted by both: the entity's
-        mentions on the list, as the place of the question and the pair; and how many of the
-        block's earlier mentions the entity has."""
-        width, first = block.stop, max(block.start - _WINDOW, 0)
+        """Which members of `entity[i]` are on the list of `mention[i]`, for all i at once.
+
+        The arguments are sorted by mention and entity. Returns i and the pair for each listed
+        member, and for each i how many earlier mentions the entity has in the block.
+        """
+        width, first = block.stop, max(block.start - WINDOW, 0)
         near = np.sort(entity_of[first : block.stop] * width + np.arange(first, block.stop))
         base = entity * width
         in_block, in_window, end = (
             np.searchsorted(near, base + start)
-            for start in (block.start, np.maximum(mention - _WINDOW, 0), mention)
+            for start in (block.start, np.maximum(mention - WINDOW, 0), mention)
         )
         place, member = expand(in_window, end - in_window)
         pair = near[member] + (self._window_offset[mention] - base)[place]
@@ -140,19 +138,19 @@ class ChoiceCounts:
 
 
 def fit(counts: Sequence[ChoiceCounts], weights: Floats) -> Floats:
-    """Some steps from `weights` towards the most probable ones for these expected counts."""
+    """Equation 11: some steps from `weights` towards the best ones for these expected counts."""
     observed = np.sum([own.by_pattern @ own.ranking.features for own in counts], axis=0)
     # Frequent and rare features differ in curvature by orders of magnitude.
-    scale = 1 / np.sqrt(observed + _PRECISION)
+    scale = 1 / np.sqrt(observed + WEIGHT_PRECISION)
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         trial = scaled * scale
         parts = spread(lambda own: own.ranking.normaliser(trial, own.by_mention), counts)
         log_total, expected = map(sum, zip(*parts, strict=True))
-        value = log_total + (trial * (_PRECISION * trial / 2 - observed)).sum()
-        return float(value), (expected - observed + _PRECISION * trial) * scale
+        value = log_total + (trial * (WEIGHT_PRECISION * trial / 2 - observed)).sum()
+        return float(value), (expected - observed + WEIGHT_PRECISION * trial) * scale
 
-    options = {"maxiter": _STEPS_PER_FIT}
+    options = {"maxiter": STEPS_PER_FIT}
     # BLAS would wake its threads for these small vectors, and they would spin on our cores.
     with _libraries().limit(limits=1, user_api="blas"):
         result = minimize(loss, weights / scale, jac=True, method="L-BFGS-B", options=options)
@@ -169,15 +167,15 @@ def _namesakes(words: Words) -> tuple[Ints, Ints]:
     count, keys = len(words.string), []
     for ids in (words.string, words.last_word):
         order = np.argsort(ids, kind="stable")
-        for step in range(1, _NAMESAKES + 1):
+        for step in range(1, NAMESAKES + 1):
             later, earlier = order[step:], order[:-step]
-            wanted = (ids[later] == ids[earlier]) & (later - earlier > _WINDOW)
+            wanted = (ids[later] == ids[earlier]) & (later - earlier > WINDOW)
             keys.append(later[wanted] * count + earlier[wanted])
     merged = np.concatenate(keys)
     return np.divmod(merged[group_by(merged)[0]], count)
 
 
-def _patterns(*choices: Slots) -> tuple[csr_matrix, list[Ints]]:
+def _patterns(*choices: Slots, width: int) -> tuple[csr_matrix, list[Ints]]:
     """Which features each pattern has, and the patterns of the rows of each sort of choice."""
     tables, patterns, used = [], [], 0
     for slots in choices:
@@ -188,7 +186,7 @@ def _patterns(*choices: Slots) -> tuple[csr_matrix, list[Ints]]:
         example[pattern] = np.arange(len(pattern))
         table = np.stack([slot[example] for slot in slots], axis=1)
         row, column = np.nonzero(table != NO_FEATURE)
-        shape = (count, FEATURES)
+        shape = (count, width)
         tables.append(csr_matrix((np.ones(len(row)), (row, table[row, column])), shape=shape))
         patterns.append(pattern + used)
         used += count

@@ -6,9 +6,10 @@ import numpy as np
 
 from ...runtime.threads import spread
 from ..ragged import cuts
-from ..votes import Floats, Votes
+from ..votes import Floats, Readings, Votes
 from .block import Stretch
 from .evidence import gather
+from .features import FEATURES, FEATURES_WITHOUT_SPEAKERS
 from .prior import Ranking
 from .words import Lexicon, describe
 
@@ -18,26 +19,44 @@ _MENTIONS_PER_BLOCK = 8_000
 
 
 class Problem:
-    """Some whole topics, with their mentions numbered from 0, in consecutive blocks."""
+    """Some whole topics, with their mentions numbered from 0, in consecutive blocks.
 
-    def __init__(self, votes: Votes, lexicon: Lexicon, context: Floats | None) -> None:
+    Version 1 knows nothing of speakers, questions or readings, so they are left out for it.
+    """
+
+    def __init__(
+        self, votes: Votes, lexicon: Lexicon, context: Floats | None, *, version: int
+    ) -> None:
+        self.votes = votes
         self.count = count = votes.mention_count
-        position = np.arange(count) - votes.topic_starts[votes.topic_of_mention()]
-        words, evidence = describe(votes, lexicon), gather(votes)
-        self.ranking = Ranking(words, position, context)
+        self.topic = votes.topic_of_mention()
+        self.position = position = np.arange(count) - votes.topic_starts[self.topic]
+        self.words = describe(votes, lexicon, speakers=version > 1)
+        self.ranking = Ranking(self.words, position, context, feature_count(version))
+        evidence = gather(votes, questions=version > 1)
         must_refer = np.zeros(count, dtype=bool)
         must_refer[evidence.target[evidence.trusted & evidence.is_link]] = True
-        whole = Stretch(slice(0, count), evidence, position, words.form, must_refer)
+        readings = votes.readings if version > 1 else Readings.none(count)
+        whole = Stretch(slice(0, count), evidence, position, self.words.form, must_refer, readings)
         self.blocks = whole.blocks(_MENTIONS_PER_BLOCK)
+        # By mention: whether a trusted annotator has decided on it, and whether anyone has.
+        self.settled = np.concatenate([block.settled for block in self.blocks])
+        self.voted = np.concatenate([block.row_counts for block in self.blocks]) > 0
 
 
-def pose(votes: Votes, lexicon: Lexicon, context: Floats | None, centre: Floats) -> list[Problem]:
+def feature_count(version: int) -> int:
+    return FEATURES if version > 1 else FEATURES_WITHOUT_SPEAKERS
+
+
+def problems_of(
+    votes: Votes, lexicon: Lexicon, context: Floats | None, centre: Floats, *, version: int
+) -> list[Problem]:
     """The batch as problems that share only the model, and so can be solved side by side."""
 
     def problem(topics: tuple[int, int]) -> Problem:
         first, last = votes.topic_starts[list(topics)]
         centred = context[first:last] - centre if context is not None and len(centre) else None
-        return Problem(votes.of_topics(*topics), lexicon, centred)
+        return Problem(votes.of_topics(*topics), lexicon, centred, version=version)
 
     ranges = pairwise(cuts(votes.topic_starts, _MENTIONS_PER_PROBLEM))
     starts = votes.topic_starts

@@ -1,36 +1,29 @@
-"""How each annotator answers, given what a mention really is."""
+"""How each annotator answers, given what a mention really is. Equations are in docs/entity.md."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..votes import Bools, Floats, Ints
-from .evidence import KINDS
+from .constants import (
+    CROWD_ANSWERS,
+    FORM_ANSWERS,
+    LEAST_VOTE_WEIGHT,
+    RARE_KIND_MENTIONS,
+    TYPICAL_ANSWERS,
+    TYPICAL_CONFUSION,
+    TYPICAL_RARE_KIND,
+    TYPICAL_TEMPTED,
+)
+from .evidence import KINDS, NEW, OLD
 from .words import FORMS
 
 # An answer is a kind, or else ASTRAY: the right kind with the wrong antecedent.
 ASTRAY = KINDS
 ANSWERS = KINDS + 1
-
-# A competent annotator, who misses more links than they invent. Fitting starts here, and an
-# untrained model takes everyone to be like this. Rows are the truth, and columns the answer.
-_TYPICAL = np.array(
-    [
-        # new  old   NR     PR    split  astray
-        [0.90, 0.08, 0.005, 0.01, 0.005, 0.00],
-        [0.20, 0.72, 0.005, 0.01, 0.005, 0.06],
-        [0.30, 0.10, 0.580, 0.01, 0.010, 0.00],
-        [0.30, 0.15, 0.010, 0.33, 0.010, 0.20],
-        [0.20, 0.30, 0.010, 0.01, 0.300, 0.18],
-    ]
-)
-# Each level is shrunk towards the one above it, as if by this many answers.
-_TYPICAL_ANSWERS = 5.0
-_CROWD_ANSWERS = 10.0
-_FORM_ANSWERS = 2.0
-_RARE_KIND = 0.01
-_RARE_KIND_MENTIONS = 50.0
+# One annotator's tables: in a whole pass and on questions, by form, truth and answer.
+TABLES = (2, FORMS, KINDS, ANSWERS)
 
 
 @dataclass(frozen=True)
@@ -38,13 +31,13 @@ class Counts:
     """Expected counts under the posterior."""
 
     annotators: Ints  # whose rows these are
-    answers: Floats  # (annotators, forms, truth, answer)
+    answers: Floats  # (annotators, *TABLES)
     strays: Floats  # (annotators, 2) wrong links that were tempting, and that were blind
     kinds: Floats  # (kinds,)
 
     @classmethod
     def total(cls, parts: Iterable["Counts"], annotators: int) -> "Counts":
-        answers = np.zeros((annotators, FORMS, KINDS, ANSWERS))
+        answers = np.zeros((annotators, *TABLES))
         strays, kinds = np.zeros((annotators, 2)), np.zeros(KINDS)
         for part in parts:
             answers[part.annotators] += part.answers
@@ -64,31 +57,32 @@ class Rates:
     tempted: Floats  # (annotators + 1,)
     # How common each kind is. Only NR, PR and SPLIT are read: the prior knows of the others.
     kind_share: Floats  # (kinds,)
+    # The factor by which the whole crowd's answers shift on questions.
+    question_effect: Floats = field(default_factory=lambda: np.ones((KINDS, ANSWERS)))
 
     @classmethod
     def typical(cls, annotators: int) -> "Rates":
         return cls(
-            np.tile(_TYPICAL, (annotators + 1, 1, 1)),
+            np.tile(TYPICAL_CONFUSION, (annotators + 1, 1, 1)),
             np.ones((FORMS, KINDS, ANSWERS)),
-            np.full(annotators + 1, 0.5),
-            np.full(KINDS, _RARE_KIND),
+            np.full(annotators + 1, TYPICAL_TEMPTED),
+            np.full(KINDS, TYPICAL_RARE_KIND),
         )
 
     @classmethod
     def estimate(cls, counts: Counts, trusted: Bools) -> "Rates":
         """The M-step. Trusted annotators are no sample of the crowd, and stay out of its rates."""
-        own = counts.answers.sum(axis=1)
-        confusion = _shrunk(
-            own, _normalised(own[~trusted].sum(axis=0) + _TYPICAL_ANSWERS * _TYPICAL)
-        )
-        observed = counts.answers[~trusted]
-        expected = observed.sum(axis=-1, keepdims=True) * confusion[:-1][~trusted, None]
+        whole, questions = counts.answers[:, 0], counts.answers[:, 1]
+        question_effect = _question_effect(whole[~trusted], questions[~trusted])
+        answers = whole + questions / question_effect
+        confusion = _confusion(answers.sum(axis=1), trusted)
         return cls(
             confusion,
-            (observed.sum(axis=0) + _FORM_ANSWERS) / (expected.sum(axis=0) + _FORM_ANSWERS),
+            _form_effect(answers[~trusted], confusion[:-1][~trusted]),
             _shrunk(counts.strays, _normalised(counts.strays.sum(axis=0) + 1))[:, 0],
-            (counts.kinds + _RARE_KIND * _RARE_KIND_MENTIONS)
-            / (counts.kinds.sum() + _RARE_KIND_MENTIONS),
+            (counts.kinds + TYPICAL_RARE_KIND * RARE_KIND_MENTIONS)
+            / (counts.kinds.sum() + RARE_KIND_MENTIONS),
+            question_effect,
         )
 
     def of(self, rows: Ints) -> "Rates":
@@ -96,13 +90,44 @@ class Rates:
         rows = np.append(rows, -1)
         return replace(self, confusion=self.confusion[rows], tempted=self.tempted[rows])
 
-    def by_form(self) -> Floats:
-        """(annotators + 1, forms, truth, answer)"""
-        return _normalised(self.confusion[:, None] * self.form_effect)
+    def tables(self) -> Floats:
+        """Equation 3, as (annotators + 1, *TABLES)."""
+        whole = self.confusion[:, None] * self.form_effect
+        return _normalised(np.stack([whole, whole * self.question_effect], axis=1))
+
+    def reliability(self) -> Floats:
+        """(annotators + 1,) the mean of the rates of right answers on old and on new mentions."""
+        return np.asarray((self.confusion[:, OLD, OLD] + self.confusion[:, NEW, NEW]) / 2)
+
+    def telling(self) -> Floats:
+        """(annotators + 1, 2) the log likelihood ratio of answering "new", and of a link."""
+        old, new = self.confusion[:, OLD], self.confusion[:, NEW]
+        ratios = np.stack([new[:, NEW] / old[:, NEW], old[:, OLD] / new[:, OLD]], axis=1)
+        return np.asarray(np.maximum(np.log(ratios), LEAST_VOTE_WEIGHT))
+
+
+def _confusion(answers: Floats, trusted: Bools) -> Floats:
+    """Equation 9."""
+    crowd = _normalised(answers[~trusted].sum(axis=0) + TYPICAL_ANSWERS * TYPICAL_CONFUSION)
+    return _shrunk(answers, crowd)
+
+
+def _form_effect(observed: Floats, confusion: Floats) -> Floats:
+    """Equation 10."""
+    expected = observed.sum(axis=-1, keepdims=True) * confusion[:, None]
+    return np.asarray((observed.sum(axis=0) + FORM_ANSWERS) / (expected.sum(axis=0) + FORM_ANSWERS))
+
+
+def _question_effect(whole: Floats, questions: Floats) -> Floats:
+    """Equation 22."""
+    crowd = _normalised(whole.sum(axis=(0, 1)) + TYPICAL_ANSWERS * TYPICAL_CONFUSION)
+    observed = questions.sum(axis=(0, 1))
+    expected = observed.sum(axis=-1, keepdims=True) * crowd
+    return np.asarray((observed + FORM_ANSWERS) / (expected + FORM_ANSWERS))
 
 
 def _shrunk(counts: Floats, crowd: Floats) -> Floats:
-    return np.concatenate([_normalised(counts + _CROWD_ANSWERS * crowd), crowd[None]])
+    return np.concatenate([_normalised(counts + CROWD_ANSWERS * crowd), crowd[None]])
 
 
 def _normalised(counts: Floats) -> Floats:

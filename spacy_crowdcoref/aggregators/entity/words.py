@@ -11,18 +11,16 @@ from numpy.typing import NDArray
 
 from ..ragged import expand, group_by, starts_of
 from ..votes import Bools, Ints, Text, Votes, ints
+from .constants import COMMON_WORDS, CONTENT_WORDS, LEAST_WORD_COUNT, OPENERS, PRONOUNS
 
 T = TypeVar("T", bound=Hashable)
 Small = NDArray[np.int8]
 
+# A mention's form: one of the frequent one-word mentions, else one whose last word has a capital,
+# else any other.
 PRONOUN, NAME, NOMINAL = range(3)
 FORMS = 3
 
-PRONOUNS = 40
-OPENERS = 30
-_COMMON_WORDS = 50
-_LEAST_COUNT = 5
-_CONTENT_WORDS = 3
 ABSENT = -1
 
 
@@ -43,14 +41,14 @@ class Lexicon:
             overall.update(tokens)
             alone.update([tokens[start] for start, end in text.mentions if end - start == 1])
             opening.update([tokens[start] for start, end in text.mentions if end - start > 1])
-        return cls(_top(alone, PRONOUNS), _top(opening, OPENERS), _top(overall, _COMMON_WORDS))
+        return cls(_top(alone, PRONOUNS), _top(opening, OPENERS), _top(overall, COMMON_WORDS))
 
 
 def _top(tokens: Counter[str], limit: int) -> list[str]:
     counts = Counter[str]()
     for token, uses in tokens.items():
         counts[token.casefold()] += uses
-    frequent = [word for word, uses in counts.items() if uses >= _LEAST_COUNT]
+    frequent = [word for word, uses in counts.items() if uses >= LEAST_WORD_COUNT]
     return sorted(frequent, key=lambda word: (-counts[word], word))[:limit]
 
 
@@ -71,9 +69,10 @@ class Words:
     string: Ints
     last_word: Ints
     content: Ints  # (3, mentions) the last uncommon words, or ABSENT
+    speaker: Ints | None  # an id, or ABSENT; None if speakers are unknown or not used
 
 
-def describe(votes: Votes, lexicon: Lexicon) -> Words:
+def describe(votes: Votes, lexicon: Lexicon, *, speakers: bool) -> Words:
     texts, topic = votes.texts, votes.topic_of_mention()
     offsets = starts_of(ints(len(text.tokens) for text in texts))
     spans = ints(chain.from_iterable(chain.from_iterable(text.mentions for text in texts)))
@@ -109,7 +108,14 @@ def describe(votes: Votes, lexicon: Lexicon) -> Words:
         string=group_by(topic * len(string) + string)[1],
         last_word=group_by(topic * len(vocabulary) + word[end - 1])[1],
         content=_content(word, place_in(lexicon.common, ABSENT) == ABSENT, start, end),
+        speaker=_speakers(texts) if speakers and any(text.speakers for text in texts) else None,
     )
+
+
+def _speakers(texts: Sequence[Text]) -> Ints:
+    names = [name for text in texts for name in text.speakers or [None] * len(text.mentions)]
+    # None is numbered first, and so becomes ABSENT.
+    return _numbered([None, *names])[1][1:] + ABSENT
 
 
 def _numbered(items: Sequence[T]) -> tuple[list[T], Ints]:
@@ -127,7 +133,7 @@ def _content(word: Ints, is_uncommon: Bools, start: Ints, end: Ints) -> Ints:
     kept = np.sort(group_by(mention * len(is_uncommon) + words)[0])
     mention, words = mention[kept], words[kept]
     from_end = np.bincount(mention).cumsum()[mention] - 1 - np.arange(len(mention))
-    content = np.full((_CONTENT_WORDS, len(start)), ABSENT)
-    wanted = from_end < _CONTENT_WORDS
+    content = np.full((CONTENT_WORDS, len(start)), ABSENT)
+    wanted = from_end < CONTENT_WORDS
     content[from_end[wanted], mention[wanted]] = words[wanted]
     return content

@@ -14,7 +14,7 @@ from scipy.special import digamma, expit
 from ...data.fields import LABELS
 from ...runtime.progress import track
 from ..answers import CLASSES
-from ..base import Aggregator, Arrays, VoteWeights
+from ..base import Aggregator, Arrays, VoteWeights, warn_if_collapsed
 from ..decisions import Decisions, choose, distinct
 from ..votes import Floats, Ints, Votes
 from .options import MPAOptions
@@ -100,6 +100,8 @@ class MPA(Aggregator[MPAOptions]):
                 break
             previous = posterior
         self.betas = betas
+        decisions = choose(votes, ballots.candidates, ballots.log_odds(betas), previous)
+        warn_if_collapsed("mpa", votes, decisions.label)
 
     def predict(self, votes: Votes, context: Floats | None) -> Decisions:
         ballots = Ballots(votes, self.rows(votes.annotators), len(self.annotators) + 1)

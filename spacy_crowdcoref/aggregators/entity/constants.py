@@ -1,0 +1,120 @@
+"""Every number that the entity model does not learn, with its reason.
+
+"Chosen on" means by the score on ezCoref and Phrase Detectives. Changing one that affects results
+changes the mathematics, and so needs a new registered name. Sizes that affect only speed and memory
+stand beside the loops that they tune, and the shapes of the prior's tables in `features`.
+"""
+
+import numpy as np
+
+# The words. Enough for a language's pronouns and determiners, and few enough to learn about each.
+PRONOUNS = 40
+OPENERS = 30
+COMMON_WORDS = 50
+# A rarer word is in no list, as its weights could not be learned.
+LEAST_WORD_COUNT = 5
+# Two mentions are compared on this many of their last uncommon words.
+CONTENT_WORDS = 3
+
+# The word prior lists this many mentions just before, and the last few with the same string or
+# last word. Nearly every pronoun's antecedent is in the window, and names reach beyond it.
+WINDOW = 30
+NAMESAKES = 3
+# The precision of the Gaussian prior on each feature's weight. Chosen on the two corpora.
+WEIGHT_PRECISION = 3.0
+# L-BFGS steps in each iteration. The next iteration goes on from there.
+STEPS_PER_FIT = 12
+
+# A cluster votes through this many of its latest members, so that its cost stays linear.
+CLUSTER_DEPTH = 20
+# How many steps back along two chains a hint is carried, and the least weight worth carrying.
+HINT_REACH = 6
+LEAST_HINT_WEIGHT = 0.05
+# The chance of any one antecedent of a property, or set of antecedents of a plural: one of a few.
+TARGET_CHANCE = 0.2
+# Keeps logarithms and quotients finite.
+TINY = 1e-9
+
+# A competent annotator, who misses more links than they invent: round figures, not fitted.
+# Fitting starts here, and an untrained model takes everyone to be like this.
+TYPICAL_CONFUSION = np.array(
+    [
+        # new  old   NR     PR    split  astray: the answer. Rows are the truth.
+        [0.90, 0.08, 0.005, 0.01, 0.005, 0.00],
+        [0.20, 0.72, 0.005, 0.01, 0.005, 0.06],
+        [0.30, 0.10, 0.580, 0.01, 0.010, 0.00],
+        [0.30, 0.15, 0.010, 0.33, 0.010, 0.20],
+        [0.20, 0.30, 0.010, 0.01, 0.300, 0.18],
+    ]
+)
+TYPICAL_TEMPTED = 0.5
+TYPICAL_RARE_KIND = 0.01
+# Each estimate is shrunk as if by this many answers: the crowd's towards the typical, an
+# annotator's towards the crowd's, and a form's effect towards none. Small, so a passage or two of
+# real answers outweighs them.
+TYPICAL_ANSWERS = 5.0
+CROWD_ANSWERS = 10.0
+FORM_ANSWERS = 2.0
+RARE_KIND_MENTIONS = 50.0
+# In the share of agreeing votes, even a random annotator's counts a little.
+LEAST_VOTE_WEIGHT = 0.05
+
+# The rest is version 2's.
+
+# Links on under this share of a topic's mentions, from all such annotators together, are answers
+# to questions if someone else has made a whole pass.
+QUESTIONS_BELOW = 0.6
+WHOLE_PASS = 0.9
+# Iterations with two rounds of decisions. Later ones start from nearly the right entities.
+DOUBLE_ROUNDS = 6
+
+# What a reading is taken to give an entity that it saw and did not list.
+UNLISTED_PROBABILITY = 0.003
+# The reading's share in predicting people. At one half it is no better than the words. `english`
+# has about the typical share on ezCoref, where people's own mistakes keep it from rising further.
+USELESS_READING = 0.5
+FULL_READING = 0.7
+TYPICAL_READING = 0.7
+# A share is shrunk as if by this many mentions, about one passage's, and fitted in so many steps.
+READING_ANSWERS = 50.0
+READING_STEPS = 30
+# People's mistakes are not independent, so their votes claim too much. A power above 1 lets the
+# reading keep up with them. Chosen on ezCoref, where anything from 1.4 to 2 scores about the same.
+READING_POWER = 1.5
+# A reading proposes an answer of its own where its probability times its weight is this much.
+LEAST_PROPOSAL = 0.2
+
+# An annotator ignores the words if they follow them under this share as much as the best one,
+# and the best one does so by at least this difference of two rates.
+BLIND_BELOW = 0.25
+LEAST_SIGHT = 0.1
+
+# In log-odds: the most that a vote counts in outvoting, and the margin by which a rival must lead.
+# So it takes two competent people to outvote a third, and one to outvote a random worker.
+MOST_VOTE_STRENGTH = 1.5
+OUTVOTED_MARGIN = 0.7
+# How often two independent people give the same wrong link, at the least.
+CHANCE_LINK = 0.1
+# A copy's dependence is near 1. Honest pairs in ezCoref and Phrase Detectives stay under this.
+COPY_DEPENDENCE = 0.8
+# How many outvoted answers are taken as unshared, so that a few coincidences accuse nobody.
+COPY_DOUBT = 2.0
+# Copies share at least so many outvoted answers, and this share of all their answers.
+LEAST_SHARED_MISTAKES = 8
+LEAST_SHARED_SHARE = 0.03
+# Two annotators who share fewer of their links hardly agree. Real pairs share about 0.7.
+LEAST_AGREEMENT = 0.3
+# Within one topic, only annotations that share this much of their answers can be told as copies.
+NEARLY_EQUAL = 0.9
+# After this iteration, suspects are cleared if they err under this share as often as anyone else.
+CAREFUL_AFTER = 3
+CAREFUL_ERRORS = 0.5
+
+# The weights of equation 20, as `benchmarks/calibration.py` fits them on ezCoref (0 to 5 people)
+# and Phrase Detectives, each with and without the reading of `english`.
+CONFIDENCE_WEIGHTS = np.array([-0.08, 0.45, 0.54, 0.46, 0.12, 0.2, -0.25])
+# No single source is believed beyond this probability.
+SUREST = 0.997
+# Rarer or further alternatives would fill the output, and tell a reader nothing.
+LEAST_ALTERNATIVE = 0.02
+MOST_ALTERNATIVES = 3

@@ -1,0 +1,203 @@
+"""Accounts that copy each other, found by the outvoted answers that they share.
+
+An independent annotator agrees with another much less often where that other is outvoted. A copy
+agrees just as often there as anywhere.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_matrix
+from scipy.sparse.csgraph import connected_components
+
+from ..ragged import group_by, maxima, sums
+from ..votes import Bools, Floats, Ints, Votes, ints
+from .chains import OwnChains
+from .constants import (
+    CHANCE_LINK,
+    COPY_DEPENDENCE,
+    COPY_DOUBT,
+    LEAST_AGREEMENT,
+    LEAST_SHARED_MISTAKES,
+    LEAST_SHARED_SHARE,
+    MOST_VOTE_STRENGTH,
+    NEARLY_EQUAL,
+    OUTVOTED_MARGIN,
+)
+from .rates import Rates
+
+# The last axis of the counts. Of the mentions that both answered: where the source linked, where
+# they did not, and the same where they were outvoted.
+_LINK, _NEW, _OUTVOTED_LINK, _OUTVOTED_NEW = range(4)
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """A row for each two annotations of one topic, taken as the source and as its copy."""
+
+    topic: Ints
+    source: Ints  # an annotator
+    copy: Ints  # an annotator
+    answered: Floats  # (rows, 4) the source's answers on mentions that the copy answered too
+    shared: Floats  # (rows, 4) how many of these the copy gave as well
+    missed: Floats  # (rows,) the source's links where the copy joined nothing
+
+    @classmethod
+    def joined(cls, parts: Sequence["Comparison"]) -> "Comparison":
+        return cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+
+    def closest(self) -> Bools:
+        """Whether no other annotation of the topic shares more answers with the copy."""
+        width = self.copy.max(initial=0) + 1
+        first, annotation = group_by(self.topic * width + self.copy)
+        shared = self.shared[:, _LINK] + self.shared[:, _NEW]
+        return np.asarray(shared == maxima(annotation, shared, len(first))[annotation])
+
+    def dependence(self, group: Ints, groups: int, rows: Bools | None = None) -> Floats:
+        """Equation 17, with the counts of each group of rows added up. 0 if they are too few."""
+
+        def total(values: Floats) -> Floats:
+            return sums(group, values if rows is None else values * rows, groups)
+
+        links, new, outvoted_links, outvoted_new = map(total, self.answered.T)
+        shared = list(map(total, self.shared.T))
+        miss = (total(self.missed) + COPY_DOUBT) / (links + COPY_DOUBT)
+        by_chance = outvoted_links * CHANCE_LINK + outvoted_new * miss
+        if_copied = outvoted_links * shared[_LINK] / np.maximum(links, 1)
+        if_copied += outvoted_new * shared[_NEW] / np.maximum(new, 1)
+        excess = shared[_OUTVOTED_LINK] + shared[_OUTVOTED_NEW] - by_chance
+        is_enough = excess >= np.maximum(LEAST_SHARED_MISTAKES, LEAST_SHARED_SHARE * (links + new))
+        is_enough &= shared[_LINK] >= LEAST_AGREEMENT * links
+        # The less alike two annotations are overall, the more their figures vary by chance.
+        unshared = np.maximum(outvoted_links + outvoted_new - if_copied, 0)
+        doubt = COPY_DOUBT * (1 + np.sqrt(unshared))
+        return np.asarray(is_enough * excess / (np.maximum(if_copied - by_chance, 0) + doubt))
+
+    def links(self) -> tuple[Floats, Floats]:
+        """The source's links, and how many of them the copy shares."""
+        return self.answered[:, _LINK], self.shared[:, _LINK]
+
+    def nearly_equal(self) -> Bools:
+        shared, answered = (own[:, _LINK] + own[:, _NEW] for own in (self.shared, self.answered))
+        return np.asarray(shared >= NEARLY_EQUAL * answered)
+
+    def shares_most_mistakes(self) -> Bools:
+        outvoted = [_OUTVOTED_LINK, _OUTVOTED_NEW]
+        shared, answered = (
+            counts[:, outvoted].sum(axis=1) for counts in (self.shared, self.answered)
+        )
+        return np.asarray(2 * shared >= answered)
+
+
+def compare(chains: OwnChains, telling: Floats) -> Comparison:
+    """`telling` is each annotator's log likelihood ratio for "new" and for a link."""
+    votes, joins = chains.votes, chains.joins
+    first, answer = group_by(votes.mention * (votes.mention_count + 1) + chains.nearest() + 1)
+    strength = np.minimum(telling, MOST_VOTE_STRENGTH)[votes.annotator, joins.astype(int)]
+    backing = sums(answer, strength, len(first))
+    outvoted = _strongest_rival(votes.mention[first], backing)[answer] >= strength + OUTVOTED_MARGIN
+
+    topic = votes.topic_of_mention()[votes.mention]
+    example, annotation = group_by(topic * len(votes.annotators) + votes.annotator)
+    untrusted = ~votes.trusted[votes.annotator]
+
+    def table(column: Ints, chosen: Bools) -> csr_matrix:
+        own = np.flatnonzero(chosen & untrusted)
+        shape = (len(example), max(votes.mention_count, len(first)))
+        return csr_matrix((np.ones(len(own)), (annotation[own], column[own])), shape=shape)
+
+    mentions, answers = (table(column, untrusted).T.tocsr() for column in (votes.mention, answer))
+    overlap = (mentions.T @ mentions).tocoo()
+    source, copy = (side[overlap.row != overlap.col] for side in (overlap.row, overlap.col))
+
+    def together(column: Ints, chosen: Bools, others: csr_matrix) -> Floats:
+        product = table(column, chosen) @ others
+        product.sort_indices()
+        return np.asarray(product[source, copy]).ravel() if len(source) else np.zeros(0)
+
+    sorts = (joins, ~joins, joins & outvoted, ~joins & outvoted)
+    return Comparison(
+        topic=topic[example[source]],
+        source=votes.annotator[example[source]],
+        copy=votes.annotator[example[copy]],
+        answered=np.stack([together(votes.mention, sort, mentions) for sort in sorts], axis=1),
+        shared=np.stack([together(answer, sort, answers) for sort in sorts], axis=1),
+        missed=together(votes.mention, joins, table(votes.mention, ~joins).T),
+    )
+
+
+def _strongest_rival(mention: Ints, backing: Floats) -> Floats:
+    """For each distinct answer, the most backing that another answer to its mention has."""
+    count = mention.max(initial=0) + 1
+    best = maxima(mention, backing, count)[mention]
+    is_best = backing == best
+    second = maxima(mention, backing * ~is_best, count)[mention]
+    return np.where(is_best & (sums(mention, is_best, count)[mention] == 1), second, best)
+
+
+@dataclass(frozen=True)
+class Copies:
+    """What fitting found. Annotators are named by their rows."""
+
+    pairs: Ints  # (pairs, 2) the second copies the first
+    followers: Ints  # these copy someone in each topic, though not always the same person
+    # (annotators + 1, 2) how telling each one's answers were taken to be in finding these.
+    strength: Floats
+
+    @classmethod
+    def none(cls, annotators: int = 0) -> "Copies":
+        return cls(ints(()).reshape(0, 2), ints(()), Rates.typical(annotators).telling())
+
+    @classmethod
+    def find(cls, parts: Sequence[Comparison], strength: Floats) -> "Copies":
+        whole, annotators = Comparison.joined(parts), len(strength) - 1
+        first, pair = group_by(whole.source * annotators + whole.copy)
+        found = first[whole.dependence(pair, len(first)) >= COPY_DEPENDENCE]
+        closest = np.concatenate([part.closest() for part in parts])
+        follows = whole.dependence(whole.copy, annotators, closest) >= COPY_DEPENDENCE
+        pairs = np.stack([whole.source[found], whole.copy[found]], axis=1)
+        return cls(pairs, np.flatnonzero(follows), strength)
+
+    @property
+    def members(self) -> Ints:
+        return np.union1d(self.pairs, self.followers)
+
+    def without(self, cleared: Ints) -> "Copies":
+        kept = ~np.isin(self.pairs, cleared).any(axis=1)
+        return Copies(self.pairs[kept], np.setdiff1d(self.followers, cleared), self.strength)
+
+    def groups(self) -> list[Ints]:
+        group, members = _components(*self.pairs.T, len(self.strength)), self.members
+        return [members[group[members] == own] for own in np.unique(group[members])]
+
+    def weights(self, votes: Votes, comparison: Comparison, rows: Ints) -> Floats:
+        """Equation 15: the votes of those who copy each other share the weight of one.
+
+        `rows` are the votes' annotators'. Those who were not in fitting are judged on each topic
+        by itself, which shows less, so they must also be nearly equal.
+        """
+        unseen = len(self.strength) - 1
+        source, copy = rows[comparison.source], rows[comparison.copy]
+        copied = np.isin(source * (unseen + 1) + copy, self.pairs @ [unseen + 1, 1])
+        follows = np.isin(copy, self.followers) & comparison.closest()
+        copied |= follows & comparison.shares_most_mistakes()
+        alone = comparison.dependence(np.arange(len(copy)), len(copy)) >= COPY_DEPENDENCE
+        copied |= alone & comparison.nearly_equal() & (np.maximum(source, copy) == unseen)
+        if not copied.any():
+            return np.ones(len(votes.mention))
+
+        width, topic = len(votes.annotators), votes.topic_of_mention()[votes.mention]
+        keys, annotation = np.unique(topic * width + votes.annotator, return_inverse=True)
+        ends = (
+            np.searchsorted(keys, (comparison.topic * width + annotator)[copied])
+            for annotator in (comparison.source, comparison.copy)
+        )
+        group = _components(*ends, len(keys))[annotation]
+        _, together = group_by(votes.mention * len(keys) + group)
+        return np.asarray(1 / np.bincount(together)[together])
+
+
+def _components(one: Ints, other: Ints, count: int) -> Ints:
+    edges = csr_matrix((np.ones(len(one)), (one, other)), shape=(count, count))
+    return np.asarray(connected_components(edges, directed=False)[1], dtype=np.int64)

@@ -1,0 +1,72 @@
+"""What version 2 finds out about the crowd, beside each annotator's rates, and says about it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ...errors import show_some, warn
+from ...runtime.threads import spread
+from ..ragged import group_by, sums
+from ..votes import Floats, Votes
+from .chains import OwnChains, ignores_words, word_test
+from .constants import CAREFUL_ERRORS, LEAST_AGREEMENT, LEAST_SHARED_MISTAKES
+from .copies import Comparison, Copies, compare
+from .problem import Problem
+from .rates import Rates
+
+
+class Screening:
+    """The annotators in fitting, judged by their own chains and not by a consensus, which a bad
+    group could have captured."""
+
+    def __init__(self, votes: Votes, problems: Sequence[Problem]) -> None:
+        self._votes, self._count = votes, len(votes.annotators)
+        self._chains = spread(lambda problem: OwnChains(problem.votes), problems)
+        tests = spread(lambda own: word_test(*own), list(zip(self._chains, problems, strict=True)))
+        self._aimless = ignores_words(np.sum(tests, axis=0)) & ~votes.trusted
+        self._comparisons: list[Comparison] = []
+        self.copies = Copies.none(self._count)
+
+    def first_weights(self) -> list[Floats]:
+        """By problem and vote. Those who ignore the words have no say in the first consensus."""
+        return [1.0 * ~self._aimless[chains.votes.annotator] for chains in self._chains]
+
+    def find_copies(self, rates: Rates) -> None:
+        strength = rates.telling() * np.append(~self._aimless, True)[:, None]
+        self._comparisons = spread(lambda chains: compare(chains, strength), self._chains)
+        self.copies = Copies.find(self._comparisons, strength)
+
+    def clear_the_careful(self, rates: Rates) -> None:
+        """Those who, counted as one, err far less than anyone else agree because they are right."""
+        suspects, errors = self.copies.members, 1 - rates.reliability()[:-1]
+        others = np.delete(errors, suspects)[~np.delete(self._votes.trusted, suspects)]
+        if len(others):
+            careful = errors[suspects] < CAREFUL_ERRORS * others.min()
+            self.copies = self.copies.without(suspects[careful])
+
+    def weights(self) -> list[Floats]:
+        """By problem and vote."""
+        pairs = zip(self._chains, self._comparisons, strict=True)
+        return [
+            self.copies.weights(own.votes, found, np.arange(self._count)) for own, found in pairs
+        ]
+
+    def warn_if_nobody_agrees(self) -> None:
+        whole, names = Comparison.joined(self._comparisons), self._votes.annotators
+        first, pair = group_by(whole.source * self._count + whole.copy)
+        links, shared = (sums(pair, counts, len(first)) for counts in whole.links())
+        is_copy = np.isin([whole.source[first], whole.copy[first]], self.copies.members).all(axis=0)
+        judged = (links >= 2 * LEAST_SHARED_MISTAKES) & ~is_copy
+        if not judged.any() or (shared >= LEAST_AGREEMENT * links)[judged].any():
+            return
+        aimless = sorted(names[own] for own in np.flatnonzero(self._aimless))
+        finding = (
+            f"the chains of {show_some(aimless)} have next to nothing to do with the words, so the "
+            "result follows the others"
+            if aimless
+            else "the data cannot tell who is right"
+        )
+        warn(
+            f"no two annotators agree on more than a few links, and {finding}; "
+            "check their work, or add another annotator"
+        )
