@@ -40,8 +40,8 @@ class Calibration:
 
     def __str__(self) -> str:
         return (
-            f"Recalibrated on {self.mentions:,} gold mentions, of which {self.right:.1%} were right "
-            f"at a mean confidence of {self.claimed:.1%}."
+            f"Recalibrated on {self.mentions:,} gold mentions, of which {self.right:.1%} were "
+            f"right at a mean confidence of {self.claimed:.1%}."
         )
 
 

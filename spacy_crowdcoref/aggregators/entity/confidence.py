@@ -42,7 +42,7 @@ def signs(
 
 
 def confidence(problem: Problem, share: Floats, terms: Floats) -> Floats:
-    """Equation 20. It is the trusted annotators' share where they decided, and 0 without evidence."""
+    """Equation 20. Where trusted annotators decided it is their share, and without evidence 0."""
     calibrated = expit((terms * CONFIDENCE_WEIGHTS).sum(axis=1))
     has_evidence = problem.voted | (terms[:, -1] > 0)
     return np.asarray(np.where(problem.settled, share, calibrated) * has_evidence)
@@ -53,7 +53,7 @@ def _logit(probability: Floats) -> Floats:
 
 
 def rivals(decided: Decided, tally: Tally) -> Alternatives:
-    """Equation 21: the rivals that a vote or the reading supports, each with its share of the doubt."""
+    """Equation 21: the rivals that a vote or the reading supports, and their shares of doubt."""
     posterior, chosen, _ = decided
     block, hypotheses = posterior.block, posterior.hypotheses
     mention, is_free = hypotheses.mention, ~block.settled[hypotheses.mention]

@@ -91,7 +91,7 @@ def decide(problem: Problem, parameters: Parameters, link_preference: float) -> 
 
 
 def _choose(posterior: Posterior, link_preference: float) -> Ints:
-    """Equation 7: first the kind, so that doubt between two entities does not make a mention new."""
+    """Equation 7. The kind comes first, so that doubt between entities makes no mention new."""
     hypotheses, proposed = posterior.hypotheses, posterior.proposed()
     eligible = posterior.possible & (proposed | (hypotheses.kind == NEW))
     keys = (proposed, _kind_probability(posterior, link_preference), posterior.probability)

@@ -66,7 +66,7 @@ class EntityV2(Entity):
         if self.reading_weight == 0:
             warn(
                 "the resolver's reading predicts these people's answers no better than the words "
-                "alone, so it counts for nothing beside them; train-resolver makes one for this text"
+                "alone, so it counts for nothing beside them; see `crowdcoref train-resolver`"
             )
 
     def _learn(self, votes: Votes, learners: Sequence[Learner]) -> None:

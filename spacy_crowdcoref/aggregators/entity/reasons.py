@@ -14,9 +14,9 @@ from .inference import Decided, antecedents
 from .posterior import Posterior
 
 MEANING = (
-    "A figure is how much a source speaks for an answer, as a natural logarithm of odds against the "
-    "answer that it likes least. A person's also counts what their later links imply. The link "
-    "preference also adds up the doubt between entities. The highest total that is not ruled out wins."
+    "A figure is how much a source speaks for an answer, in log-odds against the answer that it "
+    "likes least. A person's figure also counts what their later links imply. The link preference "
+    "includes the chance of the other entities. The highest total that is not ruled out wins."
 )
 
 
