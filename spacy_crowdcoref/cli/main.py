@@ -43,6 +43,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(str(error))
     except KeyboardInterrupt:
         return INTERRUPTED
+    except MemoryError:
+        return _refuse("there is not enough memory; split the input")
     except BrokenPipeError:  # the reader, such as `head`, has left
         _flush_or_discard_output()
         return 1

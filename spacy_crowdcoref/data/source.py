@@ -114,6 +114,8 @@ class Heads:
         with _checked():
             self._given = {(start, end): int(head) for start, end, head in source.get("heads", ())}
             self._parents = [int(parent) for parent in source.get("parents", ())]
+        if max(self._parents, default=-1) < 0:  # a file without a parse
+            self._parents = []
 
     def get(self, mention: Mention) -> int | None:
         start, end = mention

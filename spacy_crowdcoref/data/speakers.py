@@ -50,6 +50,12 @@ def with_speakers(topic: Topic, speakers: Sequence[str | None] | None) -> Topic:
     return unchecked_replace(topic, extra=extra or None)
 
 
+def speaker_name(cell: object) -> str | None:
+    """A speaker as files give them, which have several ways to say that there is none."""
+    name = str(cell).strip() if isinstance(cell, str | int) else ""
+    return None if name in ("", "-", "_", "*", "[SPL]") else name
+
+
 def _turns(speakers: Iterable[str | None]) -> Iterable[Turn]:
     for speaker, tokens in groupby(enumerate(speakers), key=lambda token: token[1] or None):
         yield Turn(next(tokens)[0], speaker)

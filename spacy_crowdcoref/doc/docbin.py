@@ -21,7 +21,10 @@ _CHUNK = 2**14
 
 def read(file: Input) -> Iterator[tuple[int, Topic]]:
     """A Doc's number stands for its line."""
-    return ((number, topic) for number, topic, _ in read_with_docs(file.path))
+    for number, topic, doc in read_with_docs(file.path):
+        file.passed_over.update(name for name, group in doc.spans.items() if len(group))
+        file.passed_over.discard("mentions")
+        yield number, topic
 
 
 def read_with_docs(path: Path) -> Iterator[tuple[int, Topic, "Doc"]]:
@@ -69,4 +72,5 @@ FORMAT = Format(
     read=read,
     write=write,
     extensions=(".spacy",),
+    may_be_unlabelled=True,
 )

@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from ..data.fields import Cluster, first_repeat
 from ..data.records import Document, Topic
 from ..data.source import SOURCE, source_lines
+from ..data.speakers import SPEAKERS, speaker_name, speakers_of, with_speakers
 from ..errors import CrowdCorefError, at, show
 from .common.brackets import BracketReader, brackets_by_token, cell, nesting_only
 from .common.files import numbered_lines, write_lines
@@ -22,6 +24,17 @@ _NAME = re.compile(r"\((.*)\)[\s;]*(?:part\s+([0-9]{1,9}))?")
 _BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?\|?")
 # Between the word and coreference: tag, parse, predicate, frameset, sense, speaker, names.
 _UNKNOWN_COLUMNS = ["-", "*", "-", "-", "-", "-", "*"]
+_WORD, _SPEAKER = 3, 9
+_ALL_COLUMNS = 12
+_ROWS_TO_SAMPLE = 100
+
+
+class _Row(NamedTuple):
+    line: int
+    # Its place in the block's lines.
+    place: int
+    columns: list[str]
+    starts_sentence: bool
 
 
 @dataclass
@@ -34,6 +47,11 @@ class _Block:
     tokens: list[str] = field(default_factory=list)
     # For each token, its place in `lines` and its columns.
     rows: list[tuple[int, list[str]]] = field(default_factory=list)
+    speakers: list[str | None] = field(default_factory=list)
+    # The column of the words, if it is not the usual one.
+    word_column: int | None = None
+    # More than one if the document's name has spaces, and so do the gaps between the columns.
+    name_columns: int = 1
     sentence_starts: list[int] = field(default_factory=list)
     documents: list[tuple[str, int]] = field(default_factory=list)
     # What the last token's columns call its sentence. None after a blank line.
@@ -65,17 +83,20 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
                 clusters=clusters,
                 extra={SOURCE: {"format": "conll", "lines": block.lines}},
             )
-        yield block.line, topic
+        yield block.line, with_speakers(topic, block.speakers)
 
 
 def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
     block = last = None
     comments: list[str] = []
+    rows: list[_Row] = []
+    is_first = True
     for number, line in lines:
         text = line.strip()
         if begin := _BEGIN.match(text):
             _check_ended(block)
             block, comments = _Block(_topic_id(begin[1]), number, [*comments, line]), []
+            rows, is_first = [], True
         elif block is None:
             is_title = last is None and "\t" not in text and not text.endswith((")", "-"))
             if text.startswith("#"):
@@ -85,13 +106,17 @@ def _blocks(lines: Iterable[tuple[int, str]]) -> Iterator[_Block]:
         else:
             block.lines.append(line)
             if _END.match(text):
+                _add_tokens(block, rows)
                 yield block
                 block, last = None, block
             elif not text:
-                block.sentence = None
+                is_first = True
             elif not text.startswith("#") or "\t" in text:
-                with at(f"line {number}"):
-                    _add_token(block, line, number)
+                rows.append(_Row(number, len(block.lines) - 1, _columns(line), is_first))
+                is_first = False
+                if len(rows) == _ROWS_TO_SAMPLE:
+                    _add_tokens(block, rows)
+                    rows = []
     _check_ended(block)
     if last is not None:
         last.lines += comments
@@ -114,15 +139,59 @@ def _topic_id(header: str) -> str:
     return f"{match[1]}#{part}" if part else match[1].strip()
 
 
-def _add_token(block: _Block, line: str, number: int) -> None:
+def _columns(line: str) -> list[str]:
     columns = [column.strip() for column in line.split("\t")] if "\t" in line else line.split()
-    if len(columns) < 2:
-        raise CrowdCorefError("a token needs at least two columns: word and coreference")
     # An empty last column means no mention in LitBank, and is a stray tab in other files.
     before_is_word = len(columns) in (2, 3, 5)
     if not columns[-1] and not before_is_word and _is_coreference(columns[-2]):
         columns.pop()
+    return columns
+
+
+def _add_tokens(block: _Block, rows: list[_Row]) -> None:
+    """The first rows of a block show where its words are."""
+    column = None if block.tokens else _word_column(rows, block.id)
+    if column is not None and column < _WORD:
+        block.word_column = column
+    elif column is not None:
+        block.name_columns = column - _WORD + 1
+    for row in rows:
+        row.columns[: block.name_columns] = [" ".join(row.columns[: block.name_columns])]
+        if row.starts_sentence:
+            block.sentence = None
+        with at(f"line {row.line}"):
+            _add_token(block, row)
+
+
+def _word_column(rows: list[_Row], name: str) -> int | None:
+    """The first column that is no number, and changes from token to token. None for the usual."""
+    if not rows or _is_ecb(rows[0].columns):
+        return None
+    parts = name.partition("#")[0].split()
+    if len(parts) > 1 and all(row.columns[: len(parts)] == parts for row in rows):
+        numbers = [row.columns[len(parts) :][:2] for row in rows]
+        if all(len(pair) == 2 and "".join(pair).isdigit() for pair in numbers):
+            return len(parts) + 2
+    pairs = [(a.columns, b.columns) for a, b in pairwise(rows) if not b.starts_sentence]
+    for column in range(min(len(row.columns) for row in rows) - 1):
+        changes = sum(a[column] != b[column] for a, b in pairs)
+        words = sum(not re.fullmatch(r"[\d.:-]+", row.columns[column]) for row in rows)
+        if 2 * changes > len(pairs) and 2 * words > len(rows):
+            # Beyond the usual place, only the column after the tokens' numbers holds words.
+            before = [row.columns[column - 2 : column] for row in rows]
+            is_shifted = all("".join(pair).isdigit() for pair in before)
+            is_named = not all("".join(row.columns[1:_WORD]).isdigit() for row in rows)
+            return column if column < _WORD or (is_shifted and is_named) else None
+    return None
+
+
+def _add_token(block: _Block, row: _Row) -> None:
+    columns, number = row.columns, row.line
+    if len(columns) < (block.word_column or 0) + 2:
+        raise CrowdCorefError("a token needs at least two columns: word and coreference")
     document, sentence, word = _parts(columns)
+    if block.word_column is not None:
+        document, word = "", columns[block.word_column]
     if not word:
         raise CrowdCorefError("the word column is empty")
     token = len(block.tokens)
@@ -143,16 +212,25 @@ def _add_token(block: _Block, line: str, number: int) -> None:
             if closes:
                 block.brackets.close(entity, token + 1)
     block.tokens.append(word)
-    block.rows.append((len(block.lines) - 1, columns))
+    block.rows.append((row.place, columns))
+    block.speakers.append(speaker_name(columns[_SPEAKER]) if _has_speaker(block, columns) else None)
+
+
+def _has_speaker(block: _Block, columns: list[str]) -> bool:
+    return block.word_column is None and len(columns) >= _ALL_COLUMNS
 
 
 def _parts(columns: list[str]) -> tuple[str, str, str]:
     """A token's document, its sentence if a column numbers that, and its word."""
-    # ECB+ as cross-document systems write it: topic, subtopic, document, sentence, number, word,
-    # whether the sentence was checked, coreference.
-    if len(columns) == 8 and columns[6] in ("True", "False") and columns[4].isdigit():
+    if _is_ecb(columns):
         return columns[2], columns[3], columns[5]
     return (columns[0], "", columns[3]) if len(columns) > 4 else ("", "", columns[-2])
+
+
+def _is_ecb(columns: list[str]) -> bool:
+    """ECB+ as cross-document systems write it: topic, subtopic, document, sentence, number, word,
+    whether the sentence was checked, coreference."""
+    return len(columns) == 8 and columns[6] in ("True", "False") and columns[4].isdigit()
 
 
 def _is_coreference(column: str) -> bool:
@@ -170,9 +248,11 @@ def write(topics: Iterable[Topic], path: Path, losses: Losses) -> None:
 
 
 def _lines(topic: Topic, losses: Losses) -> list[str]:
-    clusters = chains_to_write(topic, losses, holds=["document boundaries"])
-    block = _original(topic)
-    if block is not None and list(block.clusters(Losses())) == clusters:
+    clusters = chains_to_write(topic, losses, holds=["document boundaries", SPEAKERS])
+    block, speakers = _original(topic), speakers_of(topic)
+    if block is not None and speakers not in (None, block.speakers):
+        block = block if all(_has_speaker(block, columns) for _, columns in block.rows) else None
+    elif block is not None and list(block.clusters(Losses())) == clusters:
         return block.lines
     if block is None:
         losses[STALE_COLUMNS] += bool(source_lines(topic, "conll"))
@@ -182,6 +262,8 @@ def _lines(topic: Topic, losses: Losses) -> list[str]:
     ]
     brackets = brackets_by_token(mentions, lambda span, entity: entity)
     for token, (place, columns) in enumerate(block.rows):
+        if speakers and speakers[token] != block.speakers[token]:
+            columns[_SPEAKER] = cell(speakers[token] or "-", losses)
         block.lines[place] = "\t".join([*columns[:-1], "|".join(brackets.get(token, "-"))])
     return block.lines
 

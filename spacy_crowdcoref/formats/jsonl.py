@@ -35,4 +35,5 @@ FORMAT = Format(
     write=write,
     extensions=(".jsonl", ".ndjson"),
     writes_in_one_pass=True,
+    may_be_unlabelled=True,
 )

@@ -1,112 +1,169 @@
 """Label Studio's JSON export of text regions and the relations between them."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Hashable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
-from ..data.fields import Mention, as_id, as_list, as_mention, as_object
+from ..data.fields import Mention, as_id, as_int, as_list, as_object
 from ..data.records import Annotation, Topic
 from ..errors import CrowdCorefError, at, show
-from .common.exports import Relation, coreference_labels, relations_to_clusters
+from .common.exports import with_distinct_ids
 from .common.format import Format, Input
 from .common.jsonfile import objects, parsed
-from .common.losses import REPEATED_ANSWERS, Losses
-from .common.text import TokenisedText
+from .common.losses import REPEATED_ANSWERS
+from .common.relations import Linker, Relation
+from .common.text import Region, TokenisedText, located
+
+Result = list[Mapping[str, Any]]
+
+_ADDRESS = re.compile(
+    r"\s*([a-z][a-z0-9-]*://|/data/|/tasks/|/storage-data/)[^\n]*\.\w+(\?\S*)?\s*|\s*\w+://\S+\s*"
+)
+_USUAL_FIELDS = ("text", "corefText")
 
 
-def claims(record: Mapping[str, Any]) -> bool:
-    return "tokens" not in record and isinstance(record.get("data"), dict)
+def recognise(file: Input) -> bool:
+    return "tokens" not in file.record and isinstance(file.record.get("data"), dict)
 
 
 def read(file: Input) -> Iterator[tuple[int, Topic]]:
-    def labels(task: Mapping[str, Any], _: int) -> list[str]:
-        results = [
-            item for done in objects(task, "annotations") for item in objects(done, "result")
-        ]
-        return [label for item in results if _is_relation(item) for label in _labels(item)]
+    def relations(task: Mapping[str, Any], _: int) -> list[Relation]:
+        return [r for done in _annotations(task) for r in _relations(objects(done, "result"))]
 
-    def parse(task: Mapping[str, Any], _: int) -> Topic:
-        with at(f"task {show(task.get('id'))}"):
-            return _topic(task, wanted, file.losses)
+    def parse(task: Mapping[str, Any], place: int) -> Topic:
+        with at(f"task {show(task.get('id', place + 1))}"):
+            return _topic(task, place, linker, file)
 
-    wanted = coreference_labels(label for _, found in parsed(file.path, labels) for label in found)
-    return parsed(file.path, parse)
+    linker = Linker(file, (r for _, found in parsed(file.path, relations) for r in found))
+    return iter(with_distinct_ids(list(parsed(file.path, parse)), file))
 
 
-def _is_relation(item: Mapping[str, Any]) -> bool:
-    return item.get("type") == "relation"
+def _annotations(task: Mapping[str, Any]) -> list[Mapping[str, Any]]:
+    """Older exports call them completions."""
+    return objects(task, "annotations") or objects(task, "completions")
 
 
-def _labels(relation: Mapping[str, Any]) -> list[str]:
-    return list(map(str, as_list(relation.get("labels") or (), "a relation's 'labels'")))
+def _relations(result: Result) -> Iterator[Relation]:
+    for item in result:
+        if item.get("type") == "relation":
+            labels = as_list(item.get("labels") or (), "a relation's 'labels'")
+            yield Relation(str(item.get("from_id")), str(item.get("to_id")), list(map(str, labels)))
 
 
-def _topic(task: Mapping[str, Any], wanted: set[str], losses: Losses) -> Topic:
+def _topic(task: Mapping[str, Any], place: int, linker: Linker, file: Input) -> Topic:
     data = as_object(task.get("data"), "'data'")
-    texts = [value for value in data.values() if isinstance(value, str)]
-    source = data.get("text", texts[0] if len(texts) == 1 else None)
-    if not isinstance(source, str):
-        raise CrowdCorefError("it is unclear which field of 'data' is the text; name it 'text'")
-    predictions = task.get("predictions")
-    losses["predictions"] += len(predictions) if isinstance(predictions, list) else 0
-    results: dict[str, list[Mapping[str, Any]]] = {}
-    for done in objects(task, "annotations"):
-        if done.get("was_cancelled"):
-            losses["skipped annotations"] += 1
-            continue
-        person = done.get("completed_by")
-        name = as_id(person.get("id") if isinstance(person, dict) else person, "'completed_by'")
-        losses[REPEATED_ANSWERS] += name in results
-        results[name] = objects(done, "result")
-    regions = {name: _regions(items, source) for name, items in results.items()}
-    text = TokenisedText(source, (span for own in regions.values() for span in own.values()))
-
+    for unread in ("predictions", "drafts"):
+        file.losses[unread] += len(task[unread]) if isinstance(task.get(unread), list) else 0
+    file.passed_over.update(k for k, v in task.items() if v and isinstance(v, list))
+    file.passed_over.difference_update(("annotations", "completions"))
+    results = _results(task, file)
+    regions = {name: _regions(result, file) for name, result in results.items()}
+    field = _text_field(data, [region for own in regions.values() for region in own.values()])
+    spans = {
+        name: dict(zip(own, located(data[field], list(own.values()), file.losses), strict=True))
+        for name, own in regions.items()
+    }
+    text = TokenisedText(data[field], (span for own in spans.values() for span in own.values()))
     annotations = []
-    for name, items in results.items():
-        mentions = {region: text.mention(span) for region, span in regions[name].items()}
-        relations = []
-        for item in filter(_is_relation, items):
-            one, other = (mentions.get(str(item.get(side))) for side in ("from_id", "to_id"))
-            if one is None or other is None:
-                losses["relations to a region that is gone"] += 1
-            else:
-                relations.append(Relation(one, other, _labels(item)))
-        clusters = relations_to_clusters(mentions.values(), relations, wanted, losses)
+    for name, result in results.items():
+        mentions = {key: text.mention(span, file.losses) for key, span in spans[name].items()}
+        relations = [*_relations(result), *_twins(mentions)]
+        clusters = linker.clusters(mentions, relations, _labels(result, mentions))
         annotations.append(Annotation(name, clusters=clusters))
     return Topic(
-        data.get("id", task.get("id")),
+        data.get("id", task.get("id", place + 1)),
         text.tokens,
         spaces=text.spaces,
         annotations=tuple(annotations),
-        meta={key: value for key, value in data.items() if value is not source} or None,
+        meta={key: value for key, value in data.items() if key != field} or None,
     )
 
 
-def _regions(items: list[Mapping[str, Any]], text: str) -> dict[str, Mention]:
-    regions = {}
-    for place, item in enumerate(items):
+def _results(task: Mapping[str, Any], file: Input) -> dict[str, Result]:
+    """Each person's last answer. Those who are not named go by the file's name."""
+    results: dict[str, Result] = {}
+    annotations, unnamed = _annotations(task), 0
+    times = [str(done.get("updated_at") or "") for done in annotations]
+    latest: dict[str, str] = {}
+    for done, time in zip(annotations, times, strict=True):
+        if done.get("was_cancelled") or done.get("skipped"):
+            file.losses["skipped annotations"] += 1
+            continue
+        person = done.get("completed_by")
+        if isinstance(person, dict):
+            person = person.get("id") if person.get("id") is not None else person.get("email")
+        if person is None:
+            unnamed += 1
+            person = file.path.stem + (f"#{unnamed}" if unnamed > 1 else "")
+        name = as_id(person, "'completed_by'")
+        file.losses[REPEATED_ANSWERS] += name in results
+        if time >= latest.get(name, ""):
+            results[name], latest[name] = objects(done, "result"), time
+    return results
+
+
+def _regions(result: Result, file: Input) -> dict[Hashable, Region]:
+    regions: dict[Hashable, Region] = {}
+    for place, item in enumerate(result):
         value = item.get("value")
-        if isinstance(value, dict) and "start" in value:
-            span = as_mention([value["start"], value.get("end")])
-            regions[str(item.get("id", place))] = _located(span, value.get("text"), text)
+        if not isinstance(value, dict) or "start" not in value:
+            if item.get("type") != "relation":
+                file.passed_over.add(str(item.get("from_name", item.get("type"))))
+            continue
+        if "startOffset" in value:
+            raise CrowdCorefError(
+                "its regions are in Label Studio's HyperText or Paragraphs, whose offsets are not "
+                "those of a plain text; label in a <Text> tag, and export as JSON"
+            )
+        quote = value.get("text") if isinstance(value.get("text"), str) else None
+        region = Region(-1, -1, quote)
+        with suppress(CrowdCorefError):
+            region = Region(as_int(value["start"], "start"), as_int(value.get("end"), "end"), quote)
+        regions.setdefault(str(item.get("id", place)), region)
     return regions
 
 
-def _located(span: Mention, quoted: Any, text: str) -> Mention:
-    """Offsets count characters or, in some exports, UTF-16 units. The quoted text tells which."""
+def _text_field(data: Mapping[str, Any], regions: list[Region]) -> str:
+    """The field that has the regions' words, or else the one that is named or looks like a text."""
 
-    def fits(candidate: Mention) -> bool:
-        words = text[candidate[0] : candidate[1]].split()
-        return words in (quoted.split(), quoted.replace("\\n", " ").split())
+    def likelihood(field: str) -> tuple[int, int, bool, int]:
+        text = data[field]
+        exact = sum(text[start:end] == quote for start, end, quote in regions)
+        anywhere = sum(quote in text for _, _, quote in regions if quote)
+        return anywhere, exact, field in _USUAL_FIELDS, len(text)
 
-    if not isinstance(quoted, str) or fits(span):
-        return span
-    units = text.encode("utf-16-le", "surrogatepass")
-    start, end = (len(units[: 2 * offset].decode("utf-16-le", "ignore")) for offset in span)
-    if not fits((start, end)):
+    fields = [field for field, value in data.items() if isinstance(value, str)]
+    if not fields:
+        raise CrowdCorefError("no field of 'data' holds a text; name it 'text'")
+    field = max(fields, key=likelihood)
+    address = next(
+        (name for name in (field, "text") if name in fields and _ADDRESS.fullmatch(data[name])),
+        None,
+    )
+    if address and (address == field or not likelihood(field)[1]):
         raise CrowdCorefError(
-            f"region {show(quoted)} is not at characters {show(span)}; the text has changed"
+            f"it holds an address, {show(data[address])}, and not its text; put the text itself "
+            f"in the field {show(address)} of 'data', or import it with valueType=\"text\""
         )
-    return start, end
+    return field
 
 
-FORMAT = Format(name="labelstudio", recognise=lambda file: claims(file.record), read=read)
+def _twins(mentions: Mapping[Hashable, Mention | None]) -> Iterator[Relation]:
+    """Regions on the same words are one mention, which was given two labels."""
+    first: dict[Mention, Hashable] = {}
+    for region, mention in mentions.items():
+        if mention and first.setdefault(mention, region) != region:
+            yield Relation(region, first[mention])
+
+
+def _labels(result: Result, regions: Mapping[Hashable, object]) -> dict[Hashable, str]:
+    labels: dict[Hashable, str] = {}
+    for place, item in enumerate(result):
+        region, value = str(item.get("id", place)), item.get("value")
+        if region in regions and isinstance(value, dict) and value.get("labels"):
+            labels.setdefault(region, str(value["labels"]))
+    return labels
+
+
+FORMAT = Format(name="labelstudio", recognise=recognise, read=read)

@@ -5,17 +5,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from xml.etree.ElementTree import Element, ParseError
-
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import iterparse
+from xml.etree.ElementTree import Element
 
 from ..data.fields import DN, DO, NR, PR, Cluster, Mention, as_label
-from ..data.limits import FILE_SIZE, NESTING, check_size
 from ..data.records import Annotation, Link, Topic
 from ..data.views import links_to_clusters
 from ..errors import CrowdCorefError, at, show
-from .common.files import open_bytes
+from .common import xmlfile
 from .common.format import Format, Input
 from .common.losses import Losses
 
@@ -77,11 +73,10 @@ def _parse(path: Path) -> _Content:
     content = _Content()
     starts: list[int] = []
     stand_off = []
-    for event, element in _events(path):
+    for event, element in xmlfile.events(path):
         here = len(content.tokens)
         if event == "start":
             starts.append(here)
-            check_size(len(starts), NESTING, "the nesting of the XML")
             continue
         start = starts.pop()
         if element.tag == "W" and (word := (element.text or "").strip()):
@@ -100,24 +95,6 @@ def _parse(path: Path) -> _Content:
     for element in stand_off:
         _add_markable(content, element, _stand_off_span(element, content))
     return content
-
-
-def _events(path: Path) -> Iterator[tuple[str, Element]]:
-    try:
-        with open_bytes(path) as stream:
-            # Seeking unpacks gzip without keeping it.
-            stream.seek(FILE_SIZE)
-            check_size(FILE_SIZE + len(stream.read(1)), FILE_SIZE, "the size of the XML")
-            stream.seek(0)
-            yield from iterparse(stream, events=("start", "end"))
-    except CrowdCorefError:
-        raise
-    except DefusedXmlException:
-        raise CrowdCorefError("the XML declares entities, which are never expanded") from None
-    except (ParseError, LookupError, ValueError) as error:
-        raise CrowdCorefError(
-            f"the file is truncated or is not valid XML ({error}); export it again"
-        ) from None
 
 
 def _number(markable_id: str) -> str:

@@ -24,7 +24,7 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def recognise(file: Input) -> bool:
-    return tables.find_header(file.start.splitlines(), _is_header) is not None
+    return tables.has_header(file, _is_header)
 
 
 def read(file: Input) -> Iterator[tuple[int, Topic]]:
@@ -32,12 +32,14 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
     votes: dict[tuple[str | None, str], Vote] = {}
     for line, row in tables.rows(file.path, _is_header, ", ".join(_HEADER)):
         mention, annotator, gold, answer = (row.get(column, "") for column in _HEADER)
-        if not (mention and annotator and answer):
+        if mention in tables.NOTHING or not (annotator and answer):
             raise CrowdCorefError(f"line {line}: a cell is empty, and only gold may be")
         # Players repeat and contradict themselves, and the last answer stands.
         file.losses[REPEATED_ANSWERS] += (annotator, mention) in votes
         for who, label in ((annotator, answer), (None, gold)):
-            if label and (vote := _vote(line, who, mention, label, file.losses)):
+            if label not in tables.NOTHING and (
+                vote := _vote(line, who, mention, label, file.losses)
+            ):
                 votes[who, mention] = vote
     if votes:
         yield 1, to_topic(file.path.stem, list(votes.values()), unnamed=True)
@@ -47,7 +49,8 @@ def _vote(line: int, who: str | None, mention: str, cell: str, losses: Losses) -
     match = _LABEL.fullmatch(cell)
     if match is None:
         raise CrowdCorefError(f"line {line}: unknown label {show(cell)}; write DN or DO(id)")
-    label, antecedents = match[1].upper(), tuple(re.findall(r"[^\s,;|+]+", match[2] or ""))
+    label, names = match[1].upper(), re.findall(r"[^\s,;|+]+", match[2] or "")
+    antecedents = tuple(name for name in names if name not in tables.NOTHING)
     if label in (DN, NR):
         return Vote(line, who, mention, label)
     if mention in antecedents or (label == DO and not antecedents):

@@ -22,7 +22,7 @@ def _is_header(header: Sequence[str]) -> bool:
 
 
 def recognise(file: Input) -> bool:
-    return tables.find_header(file.start.splitlines(), _is_header) is not None
+    return tables.has_header(file, _is_header)
 
 
 def read(file: Input) -> Iterator[tuple[int, Topic]]:
@@ -35,7 +35,7 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
                 topic = signed(_topic(row, file.losses), row.get("workerid", ""))
             yield line, topic
 
-    return by_topic(answers(), file.losses)
+    return by_topic(answers(), file)
 
 
 def _topic(row: tables.Row, losses: Losses) -> Topic:

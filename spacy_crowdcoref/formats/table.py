@@ -1,8 +1,9 @@
 """A plain table of one vote a row, as people make it in a spreadsheet."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,10 +13,11 @@ from ..data.limits import TABLE_TOKENS, check_size
 from ..data.records import Annotation, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains
-from ..errors import CrowdCorefError, at, show
-from .common import tables
+from ..errors import CrowdCorefError, at, show, warn
+from .common import tables, workbooks
+from .common.archives import ZIP_MAGIC
 from .common.format import Format, Input
-from .common.losses import Losses, count_details
+from .common.losses import Losses, count_details, warn_of_lookalikes
 from .common.votes import REJECTED, Reference, Vote, to_topic
 
 # Each column's names, the usual one first. The first that a table has is the one that counts.
@@ -35,6 +37,10 @@ _COLUMNS = {
 }
 _ANSWERS = {"label", "antecedent", "antecedent_start", "cluster"}
 _EXPECTED = "'start' and 'end', or 'mention'; and 'label', 'antecedent' or 'cluster'"
+_AS_WRITTEN = ["mention", "label", "antecedent", "cluster", "confidence"]
+# In place of an antecedent or a cluster: that there is none, and that the annotator cannot tell.
+_NEW = {"-1", "new", "singleton", "single", "no", "no antecedent", "no cluster"}
+_UNSURE = {"?", "??", "???", "unsure", "unclear"}
 _NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
 _SPAN = re.compile(r"[\[(]?\s*([0-9]{1,9})\s*[-:,]\s*([0-9]{1,9})\s*[\])]?")
 _LABEL_WITH_ANTECEDENT = re.compile(r"(\w+)\s*\((.*)\)")
@@ -50,36 +56,118 @@ def _is_header(header: Sequence[str]) -> bool:
     return ("mention" in columns or {"start", "end"} <= columns) and bool(_ANSWERS & columns)
 
 
+def _names_topic_and_annotator(header: Sequence[str]) -> bool:
+    return {"topic", "annotator"} <= _columns(header).keys()
+
+
 def recognise(file: Input) -> bool:
-    return tables.find_header(file.start.splitlines(), _is_header) is not None
+    is_workbook = file.head.startswith(ZIP_MAGIC) and workbooks.is_workbook(file.path)
+    return is_workbook or tables.has_header(file, _is_header)
 
 
 def read(file: Input) -> Iterator[tuple[int, Topic]]:
-    topics: dict[str, list[Vote]] = {}
-    columns, sizes, tokens = None, Counter[str](), 0
-    for line, cells in tables.rows(file.path, _is_header, _EXPECTED):
-        if columns is None:
+    rows = tables.rows(file.path, _is_header, _EXPECTED, spans_sheets=_names_topic_and_annotator)
+    topics: dict[str, list[tuple[int, tables.Row]]] = {}
+    columns: dict[str, str] = {}
+    for line, cells in rows:
+        if not columns:
             with at(f"the header above line {line}"):
                 columns = _checked_columns(list(cells), file.losses)
         row = {column: cells[name] for column, name in columns.items()}
+        for column in ("topic", "annotator"):
+            if row.get(column) == "":
+                raise CrowdCorefError(
+                    f"line {line}: the {column} is empty; fill it in on every row"
+                )
+        topics.setdefault(row.get("topic", file.path.stem), []).append((line, row))
+
+    voted = {name: votes for name, own in topics.items() if (votes := _votes(own, file))}
+    tokens = 0
+    for votes in voted.values():
+        farthest = max(votes, key=_reach)
+        tokens += _reach(farthest)
+        with at(f"line {farthest.line}"):
+            check_size(tokens, TABLE_TOKENS, "the number of tokens that the offsets imply")
+    _warn_of_slips(voted, file.path)
+    for name, votes in voted.items():
+        yield votes[0].line, to_topic(name, votes, unnamed="topic" not in columns)
+
+
+def _votes(rows: Sequence[tuple[int, tables.Row]], file: Input) -> list[Vote]:
+    ids = _Ids(row.get("mention", "") for _, row in rows)
+    votes = []
+    for line, row in rows:
         with at(f"line {line}"):
-            for column in ("topic", "annotator"):
-                if row.get(column) == "":
-                    raise CrowdCorefError(f"the {column} is empty; fill it in on every row")
-            vote = _vote(line, row)
-            if vote is None:
-                file.losses["rows without an answer"] += 1
-            elif vote.annotator is None and vote.label.upper() == REJECTED:
-                file.losses["rejections, which need an annotator column"] += 1
-            else:
-                name = row.get("topic", file.path.stem)
-                topics.setdefault(name, []).append(vote)
-                growth = max(_reach(vote) - sizes[name], 0)
-                sizes[name] += growth
-                tokens += growth
-                check_size(tokens, TABLE_TOKENS, "the number of tokens that the offsets imply")
+            vote = _vote(line, row, ids)
+        if vote is None:
+            file.losses["rows without an answer"] += 1
+        elif vote.annotator is None and vote.label.upper() == REJECTED:
+            file.losses["rejections, which need an annotator column"] += 1
+        else:
+            votes.append(vote)
+    return votes
+
+
+def _warn_of_slips(topics: Mapping[str, Sequence[Vote]], path: Path) -> None:
+    clusters = defaultdict(set)
+    mentions, bare = [], []
     for name, votes in topics.items():
-        yield votes[0].line, to_topic(name, votes, unnamed="topic" not in (columns or ()))
+        for vote in votes:
+            clusters[name, vote.annotator].add(vote.cluster)
+        voted = {vote.mention for vote in votes}
+        mentions.append([mention for mention in voted if isinstance(mention, str)])
+        bare += [(v.line, a) for v in votes for a in v.antecedents if a not in voted]
+    warn_of_lookalikes(f"{path}: the topics", [topics])
+    warn_of_lookalikes(f"{path}: the mentions", mentions)
+    warn_of_lookalikes(f"{path}: the clusters", clusters.values())
+    if bare:
+        warn(
+            f"{path}: {len(bare)} antecedents have no answer of their own, and count as mentions; "
+            f"the first is {show(bare[0][1])} on line {bare[0][0]}"
+        )
+
+
+class _Ids:
+    """The ids of a topic's mentions, which are all that an antecedent may name."""
+
+    def __init__(self, cells: Iterable[str]) -> None:
+        self._known = set(map(_whole, cells)) - {""}
+        self._by_key = defaultdict(list)
+        for name in self._known:
+            self._by_key[self._key(name)].append(name)
+
+    @staticmethod
+    def _key(name: str) -> str:
+        """A spreadsheet may change an id's case or drop its leading zeros."""
+        return unicodedata.normalize("NFKC", name).casefold().lstrip("0") or "0"
+
+    def named_by(self, cell: str, *, may_be_new: bool) -> tuple[str, ...]:
+        is_one = _whole(cell) in self._known or cell in tables.NOTHING
+        names = [cell] if is_one else re.split("[,;|+]", cell.strip("[]"))
+        found = []
+        for name in (_whole(name.strip(" '\"") if not is_one else name) for name in names):
+            matches = [name] if name in self._known else self._by_key.get(self._key(name), [])
+            if name and len(matches) == 1:
+                found += matches
+            elif _means_new(name) or name == "0":
+                continue
+            elif may_be_new:
+                found.append(name)
+            else:
+                raise CrowdCorefError(
+                    f"antecedent {show(name)} is the mention of no row in this topic; correct it, "
+                    "give it a row, or leave the cell empty for a new entity"
+                )
+        return tuple(found)
+
+
+def _whole(cell: str) -> str:
+    """A data frame turns a column of numbers into 1.0 and 2.0 if it has an empty cell."""
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", cell)
+
+
+def _means_new(cell: str) -> bool:
+    return cell in tables.NOTHING or _whole(cell).lower() in _NEW
 
 
 def _reach(vote: Vote) -> int:
@@ -96,32 +184,46 @@ def _checked_columns(header: list[str], losses: Losses) -> dict[str, str]:
     return columns
 
 
-def _vote(line: int, row: tables.Row) -> Vote | None:
-    label, named = row.get("label", ""), row.get("antecedent", "")
-    if joined := _LABEL_WITH_ANTECEDENT.fullmatch(label):
+def _vote(line: int, row: tables.Row, ids: _Ids) -> Vote | None:
+    label, named, cluster = (row.get(column, "") for column in ("label", "antecedent", "cluster"))
+    if label in tables.NOTHING:
+        label = ""
+    elif joined := _LABEL_WITH_ANTECEDENT.fullmatch(label):
         label, named = joined[1], joined[2]
+    if named.lower() in _UNSURE or cluster.lower() in _UNSURE:
+        return None
     mention: Reference
     antecedents: tuple[Reference, ...]
     if "start" in row and "end" in row:
         mention, antecedents = _span(row["start"], row["end"]), _spans(named)
-        if row.get("antecedent_start") or row.get("antecedent_end"):
-            antecedents += (_span(row.get("antecedent_start", ""), row.get("antecedent_end", "")),)
+        edges = [row.get(column, "") for column in ("antecedent_start", "antecedent_end")]
+        if not all(map(_means_new, edges)):
+            antecedents += (_span(*edges),)
     else:
-        mention = row["mention"]
-        antecedents = tuple(filter(None, map(str.strip, re.split("[,;|+]", named))))
-        if not mention:
-            raise CrowdCorefError("the mention is empty; fill it in on every row")
-    cluster = row.get("cluster", "")
+        mention = _whole(row["mention"])
+        if mention in tables.NOTHING and (not mention or not _is_written(row)):
+            raise CrowdCorefError("the mention is empty or names none; fill it in on every row")
+        # In a table that we wrote, an antecedent that nobody labelled has no row.
+        antecedents = ids.named_by(named, may_be_new=_is_written(row))
     if not label and antecedents:
         label = DO
     # With only an antecedent column, an empty cell is the way to say "new".
     if not label and not {"label", "cluster"} & row.keys():
         label = DN
+    if cluster and _means_new(cluster):
+        # No cell can hold a line break at its end, so this is nobody else's cluster.
+        cluster = "" if label else f"{mention}\n"
     if not label and not cluster:
         return None
     text = row.get("text", row.get("mention", ""))
     confidence = _confidence(row.get("confidence", ""))
-    return Vote(line, row.get("annotator"), mention, label, antecedents, cluster, confidence, text)
+    annotator = row.get("annotator")
+    return Vote(line, annotator, mention, label, antecedents, _whole(cluster), confidence, text)
+
+
+def _is_written(row: tables.Row) -> bool:
+    """Whether the table has just the columns that `write` gives it."""
+    return [column for column in row if column != "annotator"] == ["topic", *_AS_WRITTEN]
 
 
 def _span(start: str, end: str) -> Mention:
@@ -132,6 +234,8 @@ def _span(start: str, end: str) -> Mention:
 
 
 def _spans(cell: str) -> tuple[Mention, ...]:
+    if _means_new(cell):
+        return ()
     if _SPAN.sub("", cell).strip(" ,;|+[]"):
         raise CrowdCorefError(f"antecedent {show(cell)} is no span; write it as [start, end]")
     return tuple(_span(*span) for span in _SPAN.findall(cell))
@@ -139,7 +243,7 @@ def _spans(cell: str) -> tuple[Mention, ...]:
 
 def _confidence(cell: str) -> float | None:
     try:
-        return float(cell.replace(",", ".")) if cell else None
+        return float(cell.replace(",", ".")) if cell not in tables.NOTHING else None
     except ValueError:
         raise CrowdCorefError(f"confidence must be from 0 to 1, not {show(cell)}") from None
 
@@ -188,3 +292,4 @@ def _rows(record: Annotation | Topic, topic: Topic, named: bool) -> Iterator[lis
 
 CSV = Format(name="csv", recognise=recognise, read=read, write=write, extensions=(".csv",))
 TSV = replace(CSV, name="tsv", write=partial(write, delimiter="\t"), extensions=(".tsv",))
+XLSX = replace(CSV, name="xlsx", write=None, extensions=())

@@ -5,8 +5,10 @@ from pathlib import Path
 from ..doc import docbin
 from ..errors import CrowdCorefError, check_choice, show
 from ..formats import (
+    brat,
     conll,
     conllu,
+    corefannotator,
     corefi,
     jsonl,
     jsonlines,
@@ -16,29 +18,37 @@ from ..formats import (
     mturk,
     prodigy,
     table,
+    unreadable,
+    webanno,
 )
-from ..formats.common.format import Format, Input
+from ..formats.common.files import is_stream
+from ..formats.common.format import BYTES_TO_RECOGNISE, Format, Input
 
 # A file has the first format that recognises it, so the particular come before the general.
 FORMATS = [
     docbin.FORMAT,
+    unreadable.FORMAT,
+    webanno.FORMAT,
+    brat.FORMAT,
     corefi.FORMAT,
     prodigy.FORMAT,
     labelstudio.FORMAT,
     jsonlines.FORMAT,
     jsonl.FORMAT,
+    corefannotator.FORMAT,
     masxml.FORMAT,
     conll.FORMAT,
     mturk.FORMAT,
     mpa.FORMAT,
     table.CSV,
     table.TSV,
+    table.XLSX,
     conllu.FORMAT,
 ]
 
 
 def readable() -> dict[str, Format]:
-    return {format.name: format for format in sorted(FORMATS, key=lambda format: format.name)}
+    return {f.name: f for f in sorted(FORMATS, key=lambda format: format.name) if f.name}
 
 
 def writable() -> dict[str, Format]:
@@ -46,11 +56,16 @@ def writable() -> dict[str, Format]:
 
 
 def input_format(file: Input, name: str | None) -> Format:
-    if name is not None:
+    if is_stream(file.path):
+        raise CrowdCorefError("a pipe or device cannot be read; save its content to a file")
+    is_empty = not file.start and len(file.head) < BYTES_TO_RECOGNISE
+    if name is not None and not is_empty:
         return readable()[name]
     for format in FORMATS:
         if format.recognise(file):
             return format
+    if is_empty:
+        raise CrowdCorefError("the file is empty; check the export, or leave the file out")
     raise CrowdCorefError(
         f"the content, which starts {show(file.start, 30)}, is in no known format; "
         "name the format (--from) to see where it departs from it"
@@ -68,3 +83,11 @@ def output_format(path: Path, name: str | None) -> Format:
             f"use {', '.join(by_extension)}, or name the format (--to)"
         )
     return by_extension[path.suffix.lower()]
+
+
+def is_one_input(folder: Path) -> bool:
+    return any(format.reads_folder(folder) for format in FORMATS)
+
+
+def companions(path: Path) -> list[Path]:
+    return [companion for format in FORMATS for companion in format.companions(path)]

@@ -11,15 +11,16 @@ from typing import cast
 from ..data.merging import Copy
 from ..data.records import Topic, unique_topics
 from ..data.views import clusters_of
-from ..errors import CrowdCorefError, at, check_choice, show, warn
-from ..formats.common.files import PathLike, check_writable, is_stream, replacing
-from ..formats.common.format import BYTES_TO_RECOGNISE, Format, Input, ReadOptions
+from ..errors import CrowdCorefError, at, check_choice, show, show_some, warn
+from ..formats.common.files import PathLike, check_writable, replacing
+from ..formats.common.format import DocumentWriter, Format, Input, ReadOptions
 from ..formats.common.losses import Losses, chain_holder
 from ..runtime.collector import patient_collector
 from ..runtime.progress import track
 from ..runtime.spool import Spool
-from . import annotators
-from .catalogue import input_format, output_format, readable, writable
+from . import annotators, documents
+from .catalogue import companions, input_format, is_one_input, output_format, readable, writable
+from .checks import LabelCheck, with_names_checked
 
 READERS, WRITERS = readable(), writable()
 
@@ -41,7 +42,7 @@ def read(
     """
     options = _options(format, relations, labels_as_entities)
     files = _read_files(input_files(paths), format, options, keep=list, skip_bad=skip_bad_files)
-    return list(annotators.combine(files))
+    return list(with_names_checked(annotators.combine(files)))
 
 
 def read_lazily(
@@ -56,11 +57,18 @@ def read_lazily(
     options, found = _options(format, relations, labels_as_entities), input_files(paths)
     if len(found) == 1:
         file = Input(found[0][0], options)
-        yield from (topic for _, topic in _copies(file, _format_of(file, format)))
+        yield from with_names_checked(t for _, t in _copies(file, _format_of(file, format)))
         return
     with closing(Spool()) as spool:
         files = _read_files(found, format, options, keep=spool.keep, skip_bad=skip_bad_files)
-        yield from annotators.combine(files)
+        yield from with_names_checked(annotators.combine(files))
+
+
+def read_texts(path: Path, *, format: str | None = None) -> list[Topic]:
+    """As `read`, for a caller that wants only the texts, and so no warning of missing labels."""
+    options = replace(_options(format, (), labels_as_entities=False), expects_labels=False)
+    files = _read_files(input_files(path), format, options, keep=list, skip_bad=False)
+    return list(annotators.combine(files))
 
 
 def _options(format: str | None, relations: Iterable[str], labels_as_entities: bool) -> ReadOptions:
@@ -95,9 +103,12 @@ def write_lazily(
     if singletons == "drop":
         topics = map(_without_singletons, topics)
     counted = (topic for topic, _ in zip(topics, numbers, strict=False))
-    with replacing(path) as draft:
-        given = cast(Sequence[Topic], counted) if chosen.writes_in_one_pass else list(counted)
-        chosen.write(given, draft, losses)
+    if isinstance(chosen.write, DocumentWriter):
+        documents.write(list(counted), path, chosen.write, losses)
+    else:
+        with replacing(path) as draft:
+            given = cast(Sequence[Topic], counted) if chosen.writes_in_one_pass else list(counted)
+            chosen.write(given, draft, losses)
     losses.report(path)
     return next(numbers)
 
@@ -124,30 +135,52 @@ def _without_singletons(topic: Topic) -> Topic:
 
 def writer_for(path: PathLike, format: str | None) -> Format:
     """Also a check that can run before long work: it refuses whatever `write` could not write."""
-    check_writable(Path(path))
-    return output_format(Path(path), format)
+    path = Path(path)
+    writer = getattr(writable().get(format or ""), "write", None)
+    if not isinstance(writer, DocumentWriter) or not documents.is_folder(path, writer):
+        check_writable(path)
+    elif not path.is_dir():  # files are added to a folder, and each is checked then
+        check_writable(path, folder=True)
+    return output_format(path, format)
 
 
 def input_files(paths: PathLike | Iterable[PathLike]) -> list[tuple[Path, Path | None]]:
     """Each file, with the folder by which it was given. A folder of folders stands for those."""
     found: list[tuple[Path, Path | None]] = []
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        if not path.is_dir():
-            found.append((path, None))
-            continue
-        files = _visible(path, Path.is_file) or [
-            file
-            for folder in _visible(path, Path.is_dir)
-            for file in _visible(folder, Path.is_file)
-        ]
-        if not files:
-            raise CrowdCorefError(f"{path}: the folder holds no files; check the path")
-        found += [(file, file.parent) for file in files]
-    return found
+        try:
+            found += _files_in(path) if path.is_dir() and not is_one_input(path) else [(path, None)]
+        except OSError as error:
+            place = error.filename or path
+            raise CrowdCorefError(f"{place}: cannot be read: {error.strerror or error}") from None
+    beside = {companion for path, _ in found for companion in companions(path)}
+    return [(path, folder) for path, folder in found if path not in beside]
+
+
+def _files_in(path: Path) -> list[tuple[Path, Path | None]]:
+    folders = _visible(path, Path.is_dir)
+    files = _visible(path, _is_file)
+    if files and folders:
+        warn(
+            f"{path}: holds files, so its folders {show_some(f.name for f in folders)} are not read"
+        )
+    files = files or [file for folder in folders for file in _visible(folder, _is_file)]
+    if not files:
+        raise CrowdCorefError(f"{path}: the folder holds no files; check the path")
+    return [(file, file.parent) for file in files]
+
+
+def _is_file(path: Path) -> bool:
+    """A broken link counts, so that the work behind it is not passed over in silence."""
+    return path.is_file() or not path.exists()
 
 
 def _visible(folder: Path, wanted: Callable[[Path], bool]) -> list[Path]:
-    return sorted(path for path in folder.iterdir() if wanted(path) and path.name[0] != ".")
+    """But for what operating systems and open spreadsheets leave in folders."""
+    clutter = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+    return sorted(
+        path for path in folder.iterdir() if not path.name.startswith(clutter) and wanted(path)
+    )
 
 
 def _read_files(
@@ -181,6 +214,7 @@ def _read_files(
 def _copies(file: Input, format: Format) -> Iterator[Copy]:
     lines: dict[str, int] = {}
     path, losses = file.path, file.losses
+    labels = LabelCheck(file, format)
     with at(path):
         for line, topic in track(format.read(file), f"Reading {path.name}", "topics"):
             if topic.id in lines:
@@ -190,17 +224,16 @@ def _copies(file: Input, format: Format) -> Iterator[Copy]:
                     "one record"
                 )
             lines[topic.id] = line
+            labels.see(topic)
             yield Copy(f"{path}: line {line}", topic)
         if not lines:
             only = f", only {', '.join(+losses)}" if +losses else ""
             raise CrowdCorefError(f"the file holds no topics{only}; check the export")
     losses.report(path)
+    if file.options.expects_labels:
+        labels.report()
 
 
 def _format_of(file: Input, name: str | None) -> Format:
     with at(file.path):
-        if is_stream(file.path):
-            raise CrowdCorefError("a pipe or device cannot be read; save its content to a file")
-        if not file.start and len(file.head) < BYTES_TO_RECOGNISE:
-            raise CrowdCorefError("the file is empty; check the export, or leave the file out")
         return input_format(file, name)

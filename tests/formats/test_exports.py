@@ -111,7 +111,7 @@ def test_prodigy_tasks_may_hold_corrected_spans_or_one_of_our_records(tmp_path):
 
 def test_relation_labels_that_leave_coreference_in_doubt_are_refused(tmp_path):
     tasks = [prodigy_task(name, (0, 2), label=name) for name in ("OWNS", "LIKES")]
-    with pytest.raises(CrowdCorefError, match="labelled 'LIKES', 'OWNS'; rename"):
+    with pytest.raises(CrowdCorefError, match=r"labelled 'LIKES', 'OWNS'; name .* --relation"):
         parse(tmp_path, *tasks)
 
 

@@ -223,7 +223,7 @@ def test_a_damaged_file_is_read_or_refused_by_name(scratch, crowd, name):
     [
         '{"id": "a", "tokens": [], "meta": ' + '{"a": ' * 300 + "1" + "}" * 301,
         "<a>" * 300,
-        "#begin document (a)\nd\t0\t0\ta\t" + "(1" * 300,
+        "#begin document (a)\nd\t0\t0\ta\t" + "(1" * 300 + "\n#end document",
         "topic,start,end,label\na,0,15000000,DN\nb,0,15000000,DN",
     ],
     ids=["json", "xml", "conll", "table"],
@@ -234,9 +234,14 @@ def test_input_past_a_limit_is_refused(scratch, content):
         read(scratch)
 
 
-def test_a_line_past_the_limit_is_refused_without_unpacking_the_rest(scratch):
-    scratch.write_bytes(
-        gzip.compress(b'{"id": "') + gzip.compress(b"a" * limits.LINE_LENGTH, 1) * 50
-    )
+def test_a_line_past_the_limit_is_refused(scratch):
+    scratch.write_bytes(b'{"id": "' + b"a" * limits.LINE_LENGTH)
     with pytest.raises(CrowdCorefError, match="the length of line 1 is over the limit"):
+        read(scratch)
+
+
+@pytest.mark.parametrize("line", [b"{},\n", b"\n", b"a"])
+def test_a_file_that_unpacks_too_far_is_refused_before_it_is_parsed(scratch, line):
+    scratch.write_bytes(gzip.compress(line * 2**20) * 1000)
+    with pytest.raises(CrowdCorefError, match="over the limit of 200 times its size"):
         read(scratch)

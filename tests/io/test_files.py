@@ -37,8 +37,8 @@ def test_jsonl_is_read_however_it_was_saved(tmp_path, crowd, content):
     ("content", "expected"),
     [
         (TEXT, RECORDS),
-        (json.dumps(RECORDS), [RECORDS[0], RECORDS]),
-        (json.dumps(RECORDS, indent=1), [RECORDS[0], RECORDS]),
+        (json.dumps(RECORDS), [RECORDS[0], *RECORDS]),
+        (json.dumps(RECORDS, indent=1), [RECORDS[0], *RECORDS]),
     ],
     ids=["lines", "array", "indented"],
 )

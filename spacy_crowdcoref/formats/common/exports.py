@@ -1,50 +1,20 @@
-"""What the exports of annotation tools share: pairwise relations, and one answer per row."""
+"""What the exports of annotation tools share: one person's answer to one task in each row."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
+from hashlib import sha256
 
-from ...data.fields import Cluster, Mention
 from ...data.merging import Copy, as_annotation, merge
 from ...data.records import Topic
-from ...data.views import Partition, has_chains
-from ...errors import CrowdCorefError, show, show_some
-from .losses import REPEATED_ANSWERS, Losses
+from ...data.retokenising import letters
+from ...data.views import has_chains
+from ...errors import CrowdCorefError, show_some, warn
+from .format import Input
+from .losses import REPEATED_ANSWERS
 
-_COREFERENCE = re.compile("coref|co-ref|same|ident|anaph|antecedent|refer", re.IGNORECASE)
-
-
-class Relation(NamedTuple):
-    one: Mention
-    other: Mention
-    labels: Sequence[str]
-
-
-def coreference_labels(labels: Iterable[str]) -> set[str]:
-    """Which of a file's relation labels mean coreference: its only one, or those named like it."""
-    distinct = set(labels)
-    chosen = distinct if len(distinct) < 2 else set(filter(_COREFERENCE.search, distinct))
-    if distinct and not chosen:
-        raise CrowdCorefError(
-            f"the relations are labelled {show_some(sorted(distinct))}; "
-            "rename the one that means coreference to 'coref'"
-        )
-    return chosen
-
-
-def relations_to_clusters(
-    mentions: Iterable[Mention], relations: Iterable[Relation], wanted: set[str], losses: Losses
-) -> tuple[Cluster, ...]:
-    """Direction does not matter, and A-B with B-C is one cluster."""
-    entities, members = Partition[Mention](), set(mentions)
-    for one, other, labels in relations:
-        if labels and wanted.isdisjoint(labels):
-            losses[f"relations labelled {show(labels[0])}"] += 1
-        else:
-            entities.join(one, other)
-            members.update((one, other))
-    return tuple(map(tuple, entities.groups(sorted(members))))
+# A topic with the line on which it starts.
+Row = tuple[int, Topic]
 
 
 def signed(topic: Topic, annotator: str | None) -> Topic:
@@ -59,14 +29,32 @@ def signed(topic: Topic, annotator: str | None) -> Topic:
     return as_annotation(topic, annotator) if has_chains(topic) else topic
 
 
-def by_topic(answers: Iterable[tuple[int, Topic]], losses: Losses) -> Iterator[tuple[int, Topic]]:
-    """Each topic with all its answers. A person's last answer stands."""
-    topics: dict[str, dict[str | None, tuple[int, Topic]]] = {}
-    for line, topic in answers:
+def with_distinct_ids(rows: list[Row], file: Input) -> list[Row]:
+    """Different texts under one id, such as a document's paragraphs, are told apart by a hash."""
+    texts = ["".join(map(letters, topic.tokens)) for _, topic in rows]
+    by_id = defaultdict(set)
+    for (_, topic), text in zip(rows, texts, strict=True):
+        by_id[topic.id].add(text)
+    if shared := [name for name, own in by_id.items() if len(own) > 1]:
+        warn(f"{file.path}: different texts have the id {show_some(shared)}, and each got a suffix")
+    return [
+        (line, replace(topic, id=f"{topic.id}#{sha256(text.encode()).hexdigest()[:8]}"))
+        if len(by_id[topic.id]) > 1
+        else (line, topic)
+        for (line, topic), text in zip(rows, texts, strict=True)
+    ]
+
+
+def by_topic(answers: Iterable[Row], file: Input) -> Iterator[Row]:
+    """Each topic with all its answers, which come in time order. A person's last answer stands."""
+    topics: dict[str, dict[str | None, Row]] = {}
+    first_lines: dict[str, int] = {}
+    for line, topic in with_distinct_ids(list(answers), file):
         annotator = topic.annotations[0].annotator if topic.annotations else None
         own = topics.setdefault(topic.id, {})
-        losses[REPEATED_ANSWERS] += annotator in own
+        file.losses[REPEATED_ANSWERS] += annotator in own
         own[annotator] = line, topic
-    for own in topics.values():
-        copies = [Copy(f"line {line}", topic) for line, topic in own.values()]
-        yield min(line for line, _ in own.values()), merge(copies)
+        first_lines[topic.id] = min(line, first_lines.get(topic.id, line))
+    for name in sorted(topics, key=first_lines.__getitem__):
+        copies = [Copy(f"line {line}", topic) for line, topic in topics[name].values()]
+        yield first_lines[name], merge(copies)

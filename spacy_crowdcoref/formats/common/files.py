@@ -8,17 +8,20 @@ import shutil
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from io import TextIOWrapper
+from itertools import islice
 from pathlib import Path
-from typing import BinaryIO, cast
+from typing import IO, BinaryIO, cast
 
-from ...data.limits import LINE_LENGTH, check_size
+from ...data.limits import LINE_LENGTH, check_packing, check_size
 from ...errors import CrowdCorefError
 from .protection import check_replaceable, note_input
 
 PathLike = str | os.PathLike[str]
 
 _GZIP_MAGIC = b"\x1f\x8b"
+_CHUNK = 2**20
 
 
 @contextmanager
@@ -28,6 +31,8 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         with path.open("rb") as stream:
             note_input(path)
             if stream.peek(2).startswith(_GZIP_MAGIC):
+                status = os.fstat(stream.fileno())
+                _check_packing(path, status.st_size, status.st_mtime_ns)
                 yield cast(BinaryIO, gzip.GzipFile(fileobj=stream))
             else:
                 yield stream
@@ -37,6 +42,31 @@ def open_bytes(path: Path) -> Iterator[BinaryIO]:
         raise CrowdCorefError("the gzip data is truncated or damaged; copy it again") from None
     except OSError as error:
         raise CrowdCorefError(f"cannot be read: {error.strerror or error}") from None
+
+
+@lru_cache(maxsize=1)
+def _check_packing(path: Path, *version: int) -> None:
+    """Unpacking alone is many times quicker than parsing what comes out."""
+    with path.open("rb") as stream:
+        content = gzip.GzipFile(fileobj=stream)
+        while content.read(_CHUNK):
+            check_packing(content.tell(), stream.tell())
+
+
+def plain_name(path: Path) -> Path:
+    return Path(path.name.removesuffix(".gz"))
+
+
+def whole_text(path: Path) -> str:
+    """With its line breaks as they are, since offsets may count them."""
+    with open_bytes(path) as stream:
+        data = b"".join(islice(iter(lambda: stream.read(_CHUNK), b""), LINE_LENGTH // _CHUNK + 1))
+    check_size(len(data), LINE_LENGTH, "the size of the text")
+    try:
+        return data.decode(encoding_of(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise CrowdCorefError(f"line {line}: is not UTF-8; save it as UTF-8") from None
 
 
 def encoding_of(start: bytes) -> str:
@@ -51,23 +81,29 @@ def encoding_of(start: bytes) -> str:
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
     """Lines without their endings, numbered from 1."""
     with open_bytes(path) as stream:
-        encoding = encoding_of(stream.read(2))
-        stream.seek(0)
-        number = 0
-        try:
-            # Escaping bad bytes puts the failure on its own line, not on the decoder's block.
-            text = TextIOWrapper(stream, encoding, errors="surrogateescape")
-            for number, line in enumerate(iter(lambda: text.readline(LINE_LENGTH + 1), ""), 1):
-                if len(line) > LINE_LENGTH:
-                    check_size(len(line), LINE_LENGTH, f"the length of line {number}")
-                if not line.isascii():
-                    line.encode()
-                # Files joined with `cat` carry their byte-order marks along.
-                yield number, line.rstrip("\n").removeprefix("\ufeff")
-        except UnicodeError:
-            raise CrowdCorefError(
-                f"line {max(number, 1)}: the file is truncated or is not UTF-8; save it as UTF-8"
-            ) from None
+        yield from lines_of(stream)
+
+
+def lines_of(stream: IO[bytes]) -> Iterator[tuple[int, str]]:
+    encoding = encoding_of(stream.read(2))
+    stream.seek(0)
+    number = 0
+    # Escaping bad bytes puts the failure on its own line, not on the decoder's block.
+    text = TextIOWrapper(stream, encoding, errors="surrogateescape")
+    try:
+        for number, line in enumerate(iter(lambda: text.readline(LINE_LENGTH + 1), ""), 1):
+            if len(line) > LINE_LENGTH:
+                check_size(len(line), LINE_LENGTH, f"the length of line {number}")
+            if not line.isascii():
+                line.encode()
+            # Files joined with `cat` carry their byte-order marks along.
+            yield number, line.rstrip("\n").removeprefix("\ufeff")
+    except UnicodeError:
+        raise CrowdCorefError(
+            f"line {max(number, 1)}: the file is truncated or is not UTF-8; save it as UTF-8"
+        ) from None
+    finally:
+        text.close()
 
 
 def id_from_name(path: Path, place: int) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...data.records import Topic
 from . import jsonfile
@@ -25,6 +25,8 @@ class ReadOptions:
     relations: tuple[str, ...] = ()
     # Whether spans with the same label are one entity.
     labels_as_entities: bool = False
+    # False where only the texts are wanted.
+    expects_labels: bool = True
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,13 @@ class Input:
     options: ReadOptions = field(default_factory=ReadOptions)
     # The reader counts here whatever it leaves out.
     losses: Losses = field(default_factory=Losses)
+    # And names here the fields that it does not read, to be shown if the file gives no labels.
+    passed_over: set[str] = field(default_factory=set)
 
     @cached_property
     def head(self) -> bytes:
+        if self.path.is_dir():
+            return b""
         with open_bytes(self.path) as stream:
             return stream.read(BYTES_TO_RECOGNISE)
 
@@ -55,6 +61,14 @@ class Input:
         return jsonfile.first_parsed(self.path, dict) or {}
 
 
+class DocumentWriter(NamedTuple):
+    """For a format whose files hold one topic each."""
+
+    extension: str
+    # The text of that file and of any that go with it, by their extensions.
+    files: Callable[[Topic, Losses], dict[str, str]]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Format:
     # For `--from` and `--to`.
@@ -62,10 +76,16 @@ class Format:
     recognise: Callable[[Input], bool]
     # Gives each topic with the number of the line on which it starts.
     read: Callable[[Input], Iterator[tuple[int, Topic]]]
-    write: Callable[[Sequence[Topic], Path, Losses], None] | None = None
+    write: Callable[[Sequence[Topic], Path, Losses], None] | DocumentWriter | None = None
     # An output with one of these extensions is written in this format.
     extensions: tuple[str, ...] = ()
     # Whether `write` goes through the topics just once, so that they need not all be in memory.
     writes_in_one_pass: bool = False
     # Whether the chains in such a file are always gold, and never one more annotator's work.
     holds_gold: bool = False
+    # Whether a file without labels is usual, and so no cause for a warning.
+    may_be_unlabelled: bool = False
+    # Whether a folder is one input of this format, and not a number of files.
+    reads_folder: Callable[[Path], bool] = lambda folder: False
+    # The files that belong to a file of this format, and are no inputs themselves.
+    companions: Callable[[Path], Sequence[Path]] = lambda path: ()

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from ...data.fields import as_list, as_object
-from ...data.limits import FILE_SIZE, NESTING, check_size
+from ...data.limits import LINE_LENGTH, NESTING, check_size
 from ...errors import CrowdCorefError, at, show
 from ...runtime.progress import track
 from .files import encoding_of, numbered_lines, open_bytes, write_lines
@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _BYTES_TO_PEEK = 1 << 22
+_LEAST_GROWTH = 1 << 16
+_DECODER = json.JSONDecoder()
 
 
 def recognise(start: str) -> bool:
@@ -39,7 +41,7 @@ def first_parsed(path: Path, parse: Callable[[Mapping[str, Any]], T]) -> T | Non
     start = head.decode(encoding_of(head), errors="replace").lstrip().removeprefix("[").lstrip()
     # On any fault the full reader runs, and names the line.
     with suppress(ValueError, RecursionError):
-        record, _ = json.JSONDecoder().raw_decode(start)
+        record, _ = _DECODER.raw_decode(start)
         if isinstance(record, dict):
             return parse(record)
     return next((result for _, result in parsed(path, lambda record, _: parse(record))), None)
@@ -56,49 +58,84 @@ def _records(path: Path) -> Iterator[tuple[int, Any]]:
     for number, line in lines:
         if not line.strip():
             continue
-        try:
-            record = json.loads(line)
-        except (ValueError, RecursionError):
-            # Either a record runs over several lines, or the file is broken. The rest will tell.
-            yield from _spread_records(_rest(line, lines), number)
+        record = None
+        if not line.lstrip().startswith("["):
+            with suppress(ValueError, RecursionError):
+                record = json.loads(line)
+        if record is None:
+            # An array, a record over several lines, or a broken file. The rest will tell.
+            yield from _spread_records(_Window(number, line, lines))
             return
-        yield from _unpacked(record, number)
+        yield number, record
 
 
-def _rest(first: str, lines: Iterable[tuple[int, str]]) -> str:
-    parts, size = [first], len(first)
-    for _, line in lines:
-        parts.append(line)
-        size += len(line) + 1
-        check_size(size, FILE_SIZE, "the size of JSON that is not one record per line")
-    return "\n".join(parts)
+class _Window:
+    """The part of a file that is being parsed, so that a fault is met before the rest is read."""
+
+    def __init__(self, number: int, line: str, rest: Iterator[tuple[int, str]]) -> None:
+        self.text, self.position = line + "\n", 0
+        # The lines of `position` and of the start of `text`.
+        self.line = self.first_line = number
+        self._rest = rest
+
+    def advance(self, position: int) -> None:
+        self.line += self.text.count("\n", self.position, position)
+        self.position = position
+
+    def grow(self) -> bool:
+        """Drop the lines that are parsed, and double the rest. False at the end of the file."""
+        start = self.text.rfind("\n", 0, self.position) + 1
+        parts, size = [self.text[start:]], len(self.text) - start
+        wanted = 2 * size + _LEAST_GROWTH
+        for _, line in self._rest:
+            parts.append(line + "\n")
+            size += len(line) + 1
+            check_size(size, LINE_LENGTH, f"the length of the record at line {self.line}")
+            if size >= wanted:
+                break
+        self.text, self.first_line = "".join(parts), self.line
+        self.position -= start
+        return len(parts) > 1
+
+    def next_character(self) -> str:
+        while True:
+            gap = _BETWEEN_RECORDS.match(self.text, self.position)
+            self.advance(gap.end() if gap else self.position)
+            if self.position < len(self.text) or not self.grow():
+                return self.text[self.position : self.position + 1]
 
 
-def _spread_records(text: str, first_line: int) -> Iterator[tuple[int, Any]]:
-    decoder = json.JSONDecoder()
-    number, counted, position = first_line, 0, 0
-    while (position := _skip_gap(text, position)) < len(text):
-        number += text.count("\n", counted, position)
-        counted = position
+def _spread_records(window: _Window) -> Iterator[tuple[int, Any]]:
+    array_line = None
+    while character := window.next_character():
+        if character == ("]" if array_line else "["):
+            array_line = None if array_line else window.line
+            window.advance(window.position + 1)
+        else:
+            yield window.line, _decoded(window)
+    if array_line:
+        raise CrowdCorefError(
+            f"line {array_line}: the array is never closed, so the file is truncated; "
+            "export it again"
+        )
+
+
+def _decoded(window: _Window) -> Any:
+    while True:
         try:
-            record, position = decoder.raw_decode(text, position)
+            record, end = _DECODER.raw_decode(window.text, window.position)
         except json.JSONDecodeError as error:
-            raise _syntax_error(error, first_line, number) from None
+            first_line = window.first_line
+            if error.pos < len(window.text) or not window.grow():
+                raise _syntax_error(error, first_line, window.line) from None
         except (ValueError, RecursionError):
             raise CrowdCorefError(
-                f"line {number}: the JSON is nested too deeply (the limit is {NESTING} levels) "
-                "or holds too long a number"
+                f"line {window.line}: the JSON is nested too deeply (the limit is {NESTING} "
+                "levels) or holds too long a number"
             ) from None
-        yield from _unpacked(record, number)
-
-
-def _skip_gap(text: str, position: int) -> int:
-    gap = _BETWEEN_RECORDS.match(text, position)
-    return gap.end() if gap else position
-
-
-def _unpacked(value: Any, number: int) -> list[tuple[int, Any]]:
-    return [(number, record) for record in (value if isinstance(value, list) else [value])]
+        else:
+            window.advance(end)
+            return record
 
 
 def _syntax_error(error: json.JSONDecodeError, first_line: int, record_line: int) -> Exception:

@@ -1,7 +1,8 @@
 """Counting what a reader leaves out and what a format cannot hold, for one warning per file."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 
 from ...data.fields import NR, PR, Cluster, Mention
 from ...data.records import Annotation, Topic, named
@@ -20,6 +21,21 @@ class Losses(Counter[str]):
     def report(self, place: object) -> None:
         if parts := [f"{count} {what}" for what, count in sorted(self.items()) if count]:
             warn(f"{place}: left out {', '.join(parts)}")
+
+
+def warn_of_lookalikes(subject: str, groups: Iterable[Iterable[str]]) -> None:
+    """Names in a group that differ only in case or Unicode form stay apart, perhaps wrongly."""
+    found = set()
+    for names in groups:
+        spellings = defaultdict(set)
+        for name in set(names):
+            spellings[unicodedata.normalize("NFKC", name).casefold()].add(name)
+        found |= {"/".join(map(repr, sorted(s))) for s in spellings.values() if len(s) > 1}
+    if found:
+        warn(
+            f"{subject} {', '.join(sorted(found)[:5])} differ only in case or Unicode form, and "
+            "are kept apart; spell them alike if they are the same"
+        )
 
 
 def distinct_clusters(listed: Sequence[Sequence[Mention]], losses: Losses) -> tuple[Cluster, ...]:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import unquote
 
 from ...data.fields import DO, Mention
 from ...data.records import Document, Link, Topic
 from ...data.source import SOURCE
+from ...data.speakers import speaker_name, with_speakers
 from ...errors import CrowdCorefError, at, show
 from ..common.brackets import Bracketed, BracketReader
 from ..common.files import id_from_name, numbered_lines
@@ -18,10 +20,14 @@ NEWDOC = re.compile(r"#\s*newdoc\b\s*(?:id\s*=(.*))?")
 ENTITY_FIELDS = re.compile(r"#\s*global\.Entity\s*=(.*)")
 # Our own comment, where one document of a cross-document topic starts.
 DOCUMENT = re.compile(r"# crowdcoref_document = (.*\S)")
+SPEAKER = re.compile(r"#\s*speaker(?:_id)?\s*=(.*)")
+# The validator forbids `SpaceAfter=No` before a new document, so a last token has this instead.
+NO_FINAL_SPACE = "CrowdcorefSpaceAfter"
 DEFAULT_FIELDS = "eid-etype-head-other"
 
 _ID = re.compile(r"([0-9]{1,9})(?:([-.])([0-9]{1,9}))?")
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_STANZA_MARK = re.compile(r"(unit|start|middle|end)-(?:repr-)?id([0-9]+)")
 _COLUMNS = 10
 
 
@@ -36,6 +42,13 @@ class Block:
     tokens: list[str] = field(default_factory=list)
     spaces: list[bool] = field(default_factory=list)
     parents: list[int] = field(default_factory=list)
+    # Whether the dependencies are more than a stand-in for a parse.
+    has_parse: bool = False
+    speakers: list[str | None] = field(default_factory=list)
+    # The speaker that a comment gave to the current sentence.
+    speaker: str | None = None
+    # The keys in the MISC column.
+    misc_keys: set[str] = field(default_factory=set)
     # For each token, its place in `lines`.
     rows: list[int] = field(default_factory=list)
     sentence_starts: list[int] = field(default_factory=list)
@@ -63,7 +76,8 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
     earlier: set[str] = set()
     for number, block in enumerate(blocks(numbered_lines(file.path))):
         yield block.line, to_topic(block, id_from_name(file.path, number), file.losses)
-        if "eid" in block.entity_fields:
+        file.passed_over.update(block.misc_keys - {"SpaceAfter", "Speaker", NO_FINAL_SPACE})
+        if "eid" in block.entity_fields and "Entity" in block.misc_keys:
             entities = block.brackets.entities().keys()
             file.losses["links between documents that share an entity id"] += len(
                 entities & earlier
@@ -86,13 +100,17 @@ def blocks(
                 )
                 above = [block.lines.pop() for _ in range(own)][::-1]
                 yield block
-                block = Block(number, block.entity_fields, lines=above)
+                block = Block(number, block.entity_fields, lines=above, speaker=block.speaker)
             block.id, has_newdoc = (newdoc[1] or "").strip(), True
         elif declared := ENTITY_FIELDS.match(text):
             block.entity_fields = declared[1].strip()
         elif document := DOCUMENT.match(text):
             block.documents.append((document[1], len(block.tokens)))
-        elif text and not text.startswith("#"):
+        elif speaker := SPEAKER.match(text):
+            block.speaker = speaker_name(speaker[1])
+        elif not text:
+            block.speaker = None
+        elif not text.startswith("#"):
             with at(f"line {number}"):
                 _add_node(block, line, number)
         block.lines.append(line)
@@ -113,7 +131,8 @@ def _add_node(block: Block, line: str, number: int) -> None:
             f"{show(line)}; the file may be truncated"
         )
     misc = dict(item.partition("=")[::2] for item in columns[9].split("|"))
-    word, space = int(node[1]), misc.get("SpaceAfter") != "No"
+    word, space = int(node[1]), "No" not in (misc.get("SpaceAfter"), misc.get(NO_FINAL_SPACE))
+    block.misc_keys.update(key for key in misc if key not in ("_", ""))
     start = len(block.tokens)
     if node[2] == "-":
         block.multiword = (int(node[3]), space)
@@ -129,12 +148,31 @@ def _add_node(block: Block, line: str, number: int) -> None:
             block.multiword = (0, True)
         head = int(columns[6]) if re.fullmatch("[0-9]{1,9}", columns[6]) else 0
         block.parents.append(block.sentence_starts[-1] + head - 1 if head else -1)
+        block.has_parse |= head > 1 or (head == 1 and columns[7] != "dep")
+        own = misc.get("Speaker")
+        block.speakers.append(block.speaker if own is None else speaker_name(unquote(own)))
         block.tokens.append(columns[1])
         block.rows.append(len(block.lines))
     _add_entities(block, misc.get("Entity", ""), start, number)
+    if "coref_chains" in misc and "Entity" not in misc:
+        _add_entities(block, _stanza_brackets(misc["coref_chains"]), start, number)
     for pair in filter(None, misc.get("SplitAnte", misc.get("Split", "")).split(",")):
         part, _, plural = pair.partition("<")
         block.splits.setdefault(plural, []).append(part)
+
+
+def _stanza_brackets(value: str) -> str:
+    """Stanza marks each word of a mention as its start, middle or end, or as all of it."""
+    marks = list(map(_STANZA_MARK.fullmatch, value.split(",")))
+    if not all(marks):
+        raise CrowdCorefError(f"coref_chains={show(value)} is not marks like 'start-id0'")
+    shapes = {"end": "{})", "start": "({}", "unit": "({})"}
+    return "".join(
+        shape.format(mark[2])
+        for kind, shape in shapes.items()
+        for mark in marks
+        if mark and mark[1] == kind
+    )
 
 
 def _add_entities(block: Block, value: str, start: int, number: int) -> None:
@@ -163,14 +201,16 @@ def to_topic(block: Block, default_id: str, losses: Losses) -> Topic:
         entities[entity] = sorted(set(listed[-1]))
         heads += [[*m.span, head] for m in overt if (head := _head(block, m)) is not None]
     clusters = distinct_clusters(listed, losses)
+    if not block.has_parse and all(m.opener.endswith("--1") for m in _mentions(block)):
+        heads = []  # our first release wrote 1 where it knew no head
 
     source: dict[str, Any] = {"format": "conllu", "entity_fields": block.entity_fields}
-    source |= {"lines": block.lines, "parents": block.parents, "heads": heads}
+    source |= {"lines": block.lines, "parents": block.parents * block.has_parse, "heads": heads}
     if sum(map(len, entities.values())) > sum(map(len, clusters)):
         source["listed"] = [list(map(list, spans)) for spans in entities.values() if spans]
     links = _split_antecedents(block, entities, losses)
     with at(f"line {block.line}"):
-        return Topic(
+        topic = Topic(
             block.id or default_id,
             tuple(block.tokens),
             spaces=tuple(block.spaces),
@@ -180,6 +220,11 @@ def to_topic(block: Block, default_id: str, losses: Losses) -> Topic:
             links=links or None,
             extra={SOURCE: source},
         )
+    return with_speakers(topic, block.speakers)
+
+
+def _mentions(block: Block) -> Iterator[Bracketed]:
+    return (mention for found in block.brackets.entities().values() for mention in found)
 
 
 def _head(block: Block, mention: Bracketed) -> int | None:

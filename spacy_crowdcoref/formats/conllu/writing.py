@@ -1,35 +1,52 @@
 """A topic that came from CoNLL-U keeps its lines, and only its coreference is written anew."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import count, pairwise
 from pathlib import Path
+from unicodedata import normalize
+from urllib.parse import quote
 
 from ...data.fields import DO, Cluster, Mention, first_repeat
 from ...data.records import Topic
-from ...data.source import Heads, source_lines, source_of
+from ...data.source import Heads, source_lines, source_of, types_of
+from ...data.speakers import SPEAKERS, speakers_of
 from ...data.views import clusters_of
 from ..common.brackets import brackets_by_token, cell, nesting_only
 from ..common.files import write_lines
 from ..common.losses import STALE_COLUMNS, Losses, chain_holder, chains_to_write
-from .reading import DEFAULT_FIELDS, ENTITY_FIELDS, NEWDOC, Block, blocks, columns_of, to_topic
+from .reading import (
+    DEFAULT_FIELDS,
+    ENTITY_FIELDS,
+    NEWDOC,
+    SPEAKER,
+    Block,
+    blocks,
+    columns_of,
+    to_topic,
+)
+from .sentences import entity_type, plain_lines
 
-_COREFERENCE = ("Entity=", "SplitAnte=", "Split=", "Bridge=")
+_COREFERENCE = ("Entity=", "SplitAnte=", "Split=", "Bridge=", "coref_chains=")
 
 
 def write(topics: Sequence[Topic], path: Path, losses: Losses) -> None:
-    holds = ["document boundaries", "split antecedents"]
+    holds = ["document boundaries", "split antecedents", SPEAKERS]
     chains = [chains_to_write(topic, losses, holds) for topic in topics]
     originals = [_original(topic) for topic in topics]
     lines: list[str] = []
     verbatim = _unchanged(topics, originals)
     numbers = count(1)
+    sentence_ids: set[str] = set()
     for topic, clusters, block in zip(topics, chains, originals, strict=True):
         if block is None:
             stale = source_lines(topic, "conllu") is not None
             losses[STALE_COLUMNS] += stale
-            (block,) = blocks(enumerate(_plain_lines(topic, clusters, losses)))
+            is_last = topic is topics[-1]
+            plain = plain_lines(topic, clusters, sentence_ids, losses, is_last=is_last)
+            (block,) = blocks(enumerate(plain))
         lines += block.lines if verbatim else _with_chains(block, topic, clusters, numbers, losses)
         if lines[-1].strip():
             lines.append("")
@@ -56,30 +73,10 @@ def _unchanged(topics: Sequence[Topic], originals: Sequence[Block | None]) -> bo
         return False
     return all(
         (block.id, old.clusters, old.links) == (topic.id, clusters_of(topic), topic.links)
+        and speakers_of(topic) in (None, block.speakers)
         for topic, block in zip(topics, found, strict=True)
         for old in [to_topic(block, topic.id, Losses())]
     )
-
-
-def _plain_lines(topic: Topic, clusters: list[Cluster], losses: Losses) -> Iterator[str]:
-    name = cell(topic.id, losses)
-    yield f"# newdoc id = {name}"
-    documents = {document.start: cell(document.id, losses) for document in topic.documents}
-    inside = {token for cluster in clusters for s, e in cluster for token in range(s + 1, e)}
-    wanted = {0, *topic.sentence_starts, *documents}
-    losses["sentence breaks inside a mention"] += len(wanted & inside)
-    spaces = topic.spaces or [True] * len(topic.tokens)
-    words = [cell(token, losses) for token in topic.tokens]
-    starts = sorted({*wanted - inside, len(words)})
-    for number, (start, end) in enumerate(pairwise(starts), 1):
-        if start in documents:
-            yield f"# crowdcoref_document = {documents[start]}"
-        yield f"# sent_id = {name.replace(' ', '_')}-{number}"
-        yield "# text = " + "".join(words[t] + " " * spaces[t] for t in range(start, end)).strip()
-        for token in range(start, end):
-            misc = "_" if spaces[token] else "SpaceAfter=No"
-            yield "\t".join([str(token - start + 1), words[token], *"____0__", misc])
-        yield ""
 
 
 def _with_chains(
@@ -91,15 +88,18 @@ def _with_chains(
         losses["mentions that cross a sentence break"] += len(cluster) - len(within)
         entity.update(dict.fromkeys(nesting_only(within, losses), f"e{next(numbers)}"))
     old = [mention for found in block.brackets.entities().values() for mention in found]
-    types = {mention.span: block.attribute(mention.opener, "etype") for mention in old}
+    types = {span: entity_type(name) for span, name in types_of(topic).items()}
+    types |= {mention.span: block.attribute(mention.opener, "etype") for mention in old}
     losses["other attributes of mentions"] += sum(len(m.opener.split("-")) > 4 for m in old)
     # An entity has one type: that of its first mention to have any.
     etype = {entity[s]: types[s] for s in sorted(entity, reverse=True) if types.get(s)}
     heads = Heads(topic)
 
     def opener(span: Mention, name: str) -> str:
+        """A head that is not known is left out."""
         head = heads.get(span)
-        return f"{name}-{etype.get(name, '')}-{1 if head is None else head - span[0] + 1}"
+        number = "" if head is None else str(head - span[0] + 1)
+        return "-".join([name, etype.get(name, ""), number]).rstrip("-")
 
     added = {
         block.rows[token]: ["Entity=" + "".join(brackets)]
@@ -108,17 +108,45 @@ def _with_chains(
     for token, pairs in _split_pairs(topic, entity, losses).items():
         added[block.rows[token]].append("SplitAnte=" + ",".join(pairs))
 
-    yield f"# newdoc id = {cell(topic.id, Losses())}"
+    speakers = speakers_of(topic)
+    is_recast = speakers is not None and speakers != block.speakers
+    replaced = (*_COREFERENCE, *["Speaker="] * is_recast)
+    comments = _add_speakers(block, speakers, added, losses) if speakers and is_recast else {}
+
+    yield f"# newdoc id = {normalize('NFC', cell(topic.id, Losses()))}"
     yield f"# global.Entity = {DEFAULT_FIELDS}"
     for place, line in enumerate(block.lines):
         if line.strip() and not line.lstrip().startswith("#"):
+            if place in comments:
+                yield comments[place]
             *columns, misc = columns_of(line)
             items = [item for item in misc.split("|") if item != "_"]
             losses["bridging links"] += sum(item.startswith("Bridge=") for item in items)
-            items = [item for item in items if not item.startswith(_COREFERENCE)]
+            items = [item for item in items if not item.startswith(replaced)]
             yield "\t".join([*columns, "|".join(added.get(place, []) + items) or "_"])
-        elif not NEWDOC.match(line.strip()) and not ENTITY_FIELDS.match(line.strip()):
+        elif not any(
+            old.match(line.strip()) for old in (NEWDOC, ENTITY_FIELDS, *[SPEAKER] * is_recast)
+        ):
             yield line
+
+
+def _add_speakers(
+    block: Block, speakers: Sequence[str | None], added: dict[int, list[str]], losses: Losses
+) -> dict[int, str]:
+    """Each sentence's comment, by the line that it goes before. A word that another speaks has
+    its speaker in `added`."""
+    comments = {}
+    for start, end in pairwise([*block.sentence_starts, len(speakers)]):
+        place = block.rows[start]
+        while place and block.lines[place - 1].strip()[:1] not in ("", "#"):
+            place -= 1  # a multiword token or an empty node
+        if speaker := speakers[start]:
+            comments[place] = f"# speaker = {normalize('NFC', cell(speaker, losses))}"
+        for token in range(start, end):
+            if speakers[token] != speaker:
+                name = re.sub(r"[%|\s]", lambda found: quote(found[0]), speakers[token] or "_")
+                added.setdefault(block.rows[token], []).append(f"Speaker={normalize('NFC', name)}")
+    return comments
 
 
 def _in_one_sentence(span: Mention, block: Block) -> bool:

@@ -1,0 +1,181 @@
+"""Topics from one TSV file, or from a project export with one for each document and annotator."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from io import BytesIO
+from pathlib import Path, PurePosixPath
+from typing import IO
+from zipfile import ZipFile
+
+from ...data.fields import Cluster, Mention
+from ...data.merging import Copy, merge
+from ...data.records import Annotation, Topic
+from ...errors import CrowdCorefError, at
+from ..common.archives import ZIP_MAGIC, check_members, open_archive
+from ..common.files import lines_of, numbered_lines, open_bytes, plain_name
+from ..common.format import Input
+from ..common.relations import Linker, names_another_relation, names_coreference
+from ..common.text import TokenisedText
+from ..common.workbooks import is_workbook
+from .parsing import CHAINS, RELATIONS, SPANS, Markup, parse
+
+_HEADER = "#FORMAT=WebAnno TSV 3"
+# The document before anyone worked on it.
+_INITIAL = "INITIAL_CAS"
+_ANNOTATED, _CURATED = "annotation", "curation"
+
+
+def recognise(file: Input) -> bool:
+    if file.path.is_dir():
+        return is_project(file.path)
+    return file.start.startswith(_HEADER) or (
+        file.head.startswith(ZIP_MAGIC) and not is_workbook(file.path)
+    )
+
+
+def is_project(folder: Path) -> bool:
+    """The export itself, its `annotation` folder, or one document's folder."""
+    marks = [f"{_INITIAL}.*", f"*/{_INITIAL}.*", f"*/*/{_INITIAL}.*", "exportedproject*.json"]
+    if any(any(folder.glob(mark)) for mark in marks):
+        return True
+    annotated = folder if folder.resolve().name == _ANNOTATED else folder / _ANNOTATED
+    sample = next(annotated.glob("*/*.tsv"), None)
+    return sample is not None and Input(sample).start.startswith(_HEADER)
+
+
+def read(file: Input) -> Iterator[tuple[int, Topic]]:
+    if not file.path.is_dir() and not file.head.startswith(ZIP_MAGIC):
+        markup = parse(numbered_lines(file.path))
+        (topic,) = _topics(plain_name(file.path).stem, {"": markup}, _linker(file, [markup]), file)
+        yield 1, topic
+        return
+    documents = _documents(file)
+    linker = _linker(file, [markup for own in documents.values() for markup in own.values()])
+    stems = Counter(PurePosixPath(name).stem for name in documents)
+    for number, (name, markups) in enumerate(documents.items(), 1):
+        stem = PurePosixPath(name).stem
+        with at(f"document {name!r}"):
+            topics = _topics(stem if stems[stem] == 1 else name, markups, linker, file)
+            yield (
+                number,
+                merge([Copy(f"{file.path}: {name}, copy {n}", t) for n, t in enumerate(topics, 1)]),
+            )
+
+
+def _linker(file: Input, markups: list[Markup]) -> Linker:
+    relations = [r for markup in markups for own in markup.relations.values() for r in own]
+    return Linker(file, relations, presumed={k for m in markups for k in m.presumed_labels()})
+
+
+def _documents(file: Input) -> dict[str, dict[str, Markup]]:
+    """Each document's markup by its annotator. The curator's has no name."""
+    documents: dict[str, dict[str, Markup]] = defaultdict(dict)
+    with _members(file.path) as members:
+        originals = {name.parent for name in members if name.stem == _INITIAL}
+        for name in sorted(members):
+            part = name.parent.parent.name
+            if part in (_ANNOTATED, _CURATED) or name.parent in originals:
+                with at(name):
+                    markup = members[name]()
+                if markup is not None:
+                    documents[name.parent.name]["" if part == _CURATED else name.stem] = markup
+    if not documents:
+        raise CrowdCorefError(
+            "it has no annotation/DOCUMENT/ANNOTATOR.tsv; export the project from INCEpTION with "
+            "WebAnno TSV 3 as its format, and unpack any other zip first"
+        )
+    for markups in documents.values():
+        if len(markups) > 1:
+            markups.pop(_INITIAL, None)
+    return documents
+
+
+@contextmanager
+def _members(path: Path) -> Iterator[dict[PurePosixPath, Callable[[], Markup | None]]]:
+    """What parses each file of a folder or a zip that may be TSV, by its path."""
+
+    def is_wanted(name: PurePosixPath) -> bool:
+        return name.suffix in (".tsv", ".zip") and not name.name.startswith(".")
+
+    def from_disk(file: Path) -> Markup | None:
+        with open_bytes(file) as stream:
+            return _parse_member(stream)
+
+    def from_zip(archive: ZipFile, name: str) -> Markup | None:
+        return _parse_member(BytesIO(archive.read(name)))
+
+    if path.is_dir():
+        files = {PurePosixPath(file.as_posix()): file for file in path.resolve().rglob("*")}
+        yield {n: partial(from_disk, f) for n, f in files.items() if is_wanted(n) and f.is_file()}
+        return
+    with open_bytes(path) as stream, open_archive(stream) as archive:
+        names = [name for name in archive.namelist() if is_wanted(PurePosixPath(name))]
+        check_members(archive, names)
+        yield {PurePosixPath(name): partial(from_zip, archive, name) for name in names}
+
+
+def _parse_member(stream: IO[bytes]) -> Markup | None:
+    """Some releases zip each annotator's file once more."""
+    is_zip = stream.read(len(ZIP_MAGIC)) == ZIP_MAGIC
+    stream.seek(0)
+    if not is_zip:
+        return parse(lines_of(stream))
+    with open_archive(stream) as archive:
+        names = [name for name in archive.namelist() if name.endswith(".tsv")]
+        check_members(archive, names)
+        return parse(lines_of(BytesIO(archive.read(names[0])))) if names else None
+
+
+def _topics(name: str, markups: Mapping[str, Markup], linker: Linker, file: Input) -> list[Topic]:
+    """A topic for each version of the text, of which there is mostly one."""
+    versions: dict[str, dict[str, Markup]] = defaultdict(dict)
+    for annotator, markup in markups.items():
+        versions[markup.text][annotator] = markup
+    topics = []
+    for source, own in versions.items():
+        first = next(iter(own.values()))
+        regions = {who: _mention_regions(markup, linker, file) for who, markup in own.items()}
+        spans = [own[who].regions[region] for who in own for region in regions[who]]
+        text = TokenisedText(source, spans, first.words)
+        clusters = {who: _clusters(own[who], regions[who], text, linker, file) for who in own}
+        chains = clusters.pop("", None)
+        clusters.pop(_INITIAL, None)
+        file.losses["annotators' files without a mention"] += list(clusters.values()).count(())
+        topics.append(
+            Topic(
+                name,
+                text.tokens,
+                spaces=text.spaces,
+                sentence_starts=tuple(map(text.token_at, first.sentence_starts)),
+                annotations=tuple(Annotation(who, clusters=c) for who, c in clusters.items() if c),
+                clusters=chains,
+            )
+        )
+    return topics
+
+
+def _mention_regions(markup: Markup, linker: Linker, file: Input) -> list[tuple[str, str]]:
+    """Those of the layers for coreference or, if no layer is for that, of all span layers."""
+    layers = {
+        layer.name if layer.kind == CHAINS else layer.features[-1].removeprefix("BT_")
+        for layer in markup.layers
+        if (layer.kind == CHAINS and not names_another_relation(layer.short_name))
+        or (layer.kind == RELATIONS and names_coreference(layer.short_name))
+        or any(map(linker.is_coreference, markup.relations.get(layer, ())))
+    }
+    if not layers or (file.options.labels_as_entities and not markup.relations):
+        layers |= {layer.name for layer in markup.layers if layer.kind == SPANS}
+    for layer, _ in markup.regions:
+        file.losses[f"spans of the layer {layer.rpartition('.')[2]!r}"] += layer not in layers
+    return [region for region in markup.regions if region[0] in layers]
+
+
+def _clusters(
+    markup: Markup, regions: list[tuple[str, str]], text: TokenisedText, linker: Linker, file: Input
+) -> tuple[Cluster, ...]:
+    mentions: dict[Hashable, Mention | None] = dict.fromkeys(markup.regions)
+    mentions.update((r, text.mention(markup.regions[r], file.losses)) for r in regions)
+    relations = [relation for own in markup.relations.values() for relation in own]
+    return linker.clusters(mentions, relations, markup.labels)
