@@ -1,0 +1,81 @@
+"""What a release is made from, and the raw labels as it publishes them."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from ..campaign.folder import DATABASE
+from ..data.records import Annotation, Topic, labelled, named, unchecked_replace
+from ..passages.origins import origin_topic
+from ..passages.rebuilding import whole_text
+
+# True on an annotation that a program made.
+BY_MODEL = "crowdcoref_by_model"
+
+
+class TextTasks(NamedTuple):
+    # None if it was not given, and a passage of it is missing.
+    text: Topic | None
+    tasks: Sequence[Topic]
+    is_split: bool
+
+
+@dataclass(frozen=True)
+class Labels:
+    # Whole topics, passages and linking tasks, with or without annotations.
+    tasks: Sequence[Topic]
+    # The texts as they were before they were split.
+    texts: Sequence[Topic] = ()
+    # The annotators whose work is not among the tasks, each with the reason.
+    left_out: Mapping[str, str] = field(default_factory=dict)
+    # The ids of the tasks that still wait for an annotator or a reviewer.
+    unfinished: Collection[str] = ()
+
+    @cached_property
+    def by_text(self) -> dict[str, TextTasks]:
+        """By id, in order. Unsplit texts may also be among the tasks."""
+        own: dict[str, list[Topic]] = {text.id: [] for text in self.texts}
+        for task in self.tasks:
+            own.setdefault(origin_topic(task), []).append(task)
+        given = {text.id: text for text in (*self.tasks, *self.texts)}
+        found = {}
+        for name, tasks in sorted(own.items()):
+            # A text that was left whole is published as the task that its annotators saw.
+            is_split = any(task.id != name for task in tasks)
+            text = tasks[0] if tasks and not is_split else given.get(name) or whole_text(tasks)
+            found[name] = TextTasks(text, tasks, is_split)
+        return found
+
+
+def is_campaign(path: Path) -> bool:
+    return (path / DATABASE).is_file()
+
+
+def campaign_labels(path: Path) -> Labels:
+    from ..campaign import exports
+    from ..campaign.folder import Campaign
+
+    return Labels(exports.annotations(Campaign.open(path)))
+
+
+def marked_models(tasks: Iterable[Topic]) -> set[str]:
+    return {a.annotator for t in tasks for a in t.annotations if (a.extra or {}).get(BY_MODEL)}
+
+
+def as_published(task: Topic, models: Collection[str]) -> Topic:
+    """The task with its annotations, and without any gold or result."""
+    annotations = tuple(_marked(a) if a.annotator in models else a for a in task.annotations)
+    mentions = task.mentions
+    # Only an annotator who is now left out may have drawn a span that another links to.
+    antecedents = {span for a in annotations if a.links for span in named(a)}
+    if undrawn := antecedents.difference(mentions or (), *map(labelled, annotations)):
+        mentions = tuple(sorted(undrawn.union(mentions or ())))
+    return unchecked_replace(
+        task, mentions=mentions, annotations=annotations, clusters=None, links=None
+    )
+
+
+def _marked(annotation: Annotation) -> Annotation:
+    return replace(annotation, extra={**(annotation.extra or {}), BY_MODEL: True})

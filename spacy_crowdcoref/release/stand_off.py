@@ -1,0 +1,182 @@
+"""Records without their text, and putting it back from a reader's own copy.
+
+Every character of a token is masked, so all offsets stay true. Each document is known by a hash of
+its characters without spacing, and is found again anywhere in the reader's files.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from hashlib import sha256
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from ..data.records import Link, Topic, unchecked_replace
+from ..data.source import SOURCE
+from ..errors import CrowdCorefError, show_some, warn
+from ..passages.origins import origin_topic, part_of
+
+STAND_OFF = "crowdcoref_stand_off"
+_MASK = "_"
+# A checksum of this many first characters finds a document's start in a longer text.
+_OPENING = 32
+# A field with this many characters of the text in a row quotes it.
+_QUOTATION = 20
+
+# Records, by the name of their file.
+Files = Mapping[str, Sequence[Topic]]
+
+
+class _Fingerprint(NamedTuple):
+    length: int
+    opening_crc32: int
+    sha256: str
+
+
+def masked(files: Files) -> dict[str, list[Topic]]:
+    """The records of each file without their text, and without the fields that quote it."""
+    texts = {name: _unspaced(topic.tokens) for name, topic in _whole_texts(files).items()}
+    dropped: set[str] = set()
+    bare = {
+        name: [_masked(topic, texts[origin_topic(topic)], dropped) for topic in topics]
+        for name, topics in files.items()
+    }
+    if dropped:
+        warn(f"the field {show_some(sorted(dropped))} quotes the text, and was left out there")
+    return bare
+
+
+def _whole_texts(files: Files) -> dict[str, Topic]:
+    return {t.id: t for topics in files.values() for t in topics if origin_topic(t) == t.id}
+
+
+def _masked(topic: Topic, whole_text: str, dropped: set[str]) -> Topic:
+    text = whole_text.casefold()
+
+    def unquoting(fields: Mapping[str, Any] | None) -> dict[str, Any] | None:
+        quoting = {
+            key
+            for key, value in (fields or {}).items()
+            if not key.startswith("crowdcoref_") and _quotes(value, text)
+        }
+        dropped.update(quoting)
+        return {k: v for k, v in (fields or {}).items() if k not in (*quoting, SOURCE)} or None
+
+    def links(given: tuple[Link, ...] | None) -> tuple[Link, ...] | None:
+        return given and tuple(
+            replace(k, extra=unquoting(k.extra)) if k.extra else k for k in given
+        )
+
+    tokens, own, quotations = list(topic.tokens), _places_of_text(topic), []
+    for place, token in enumerate(tokens):
+        if place in own:
+            tokens[place] = "".join(c if c.isspace() else _MASK for c in token)
+        # A linking task's notes quote an entity's other names in brackets.
+        elif (word := token.strip("[]")) and (offset := whole_text.find(word)) >= 0:
+            tokens[place] = token.replace(word, _MASK * len(word), 1)
+            quotations.append([place, offset])
+    key: dict[str, Any] = {"quotations": quotations}
+    if origin_topic(topic) == topic.id:
+        starts = sorted({0, *(document.start for document in topic.documents), len(topic.tokens)})
+        pieces = (_unspaced(topic.tokens[start:end]) for start, end in pairwise(starts))
+        key = {"documents": [_fingerprint(piece)._asdict() for piece in pieces if piece]}
+    return unchecked_replace(
+        topic,
+        tokens=tuple(tokens),
+        documents=tuple(replace(d, extra=unquoting(d.extra)) for d in topic.documents),
+        annotations=tuple(
+            replace(a, links=links(a.links), extra=unquoting(a.extra)) for a in topic.annotations
+        ),
+        links=links(topic.links),
+        meta=unquoting(topic.meta),
+        extra={**(unquoting(topic.extra) or {}), STAND_OFF: key},
+    )
+
+
+def _places_of_text(topic: Topic) -> dict[int, int]:
+    """Each token's place in the whole text. A linking task's own marks and notes have none."""
+    part = part_of(topic)
+    excerpts = part.excerpts if part else [(0, 0, len(topic.tokens))]
+    return {place + n: start + n for place, start, end in excerpts for n in range(end - start)}
+
+
+def _quotes(value: Any, text: str) -> bool:
+    quoted, length = _unspaced(_strings(value)).casefold(), min(_QUOTATION, len(text))
+    return any(quoted[n : n + length] in text for n in range(len(quoted) - length + 1))
+
+
+def _strings(value: Any) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list | tuple):
+        # A list of objects, such as Prodigy's tokens, spells the text in one of their fields.
+        rows = [item for item in value if isinstance(item, Mapping)]
+        for key in dict.fromkeys(key for row in rows for key in row):
+            yield from _strings([row.get(key) for row in rows])
+        yield from (s for item in value if not isinstance(item, Mapping) for s in _strings(item))
+    elif isinstance(value, Mapping):
+        yield from _strings(list(value.values()))
+
+
+def _unspaced(pieces: Iterable[str]) -> str:
+    return "".join("".join(pieces).split())
+
+
+def _fingerprint(characters: str) -> _Fingerprint:
+    whole, opening = (s.encode(errors="surrogatepass") for s in (characters, characters[:_OPENING]))
+    return _Fingerprint(len(characters), zlib.crc32(opening), sha256(whole).hexdigest())
+
+
+def _key(topic: Topic, name: str) -> list[Any]:
+    return list((topic.extra or {})[STAND_OFF].get(name, ()))
+
+
+def restored(files: Files, copies: Iterable[Sequence[str]]) -> dict[str, list[Topic]]:
+    """The records of each file with their text. A copy is a text in pieces: tokens or lines."""
+    wholes = _whole_texts(files)
+    wanted = {n: [_Fingerprint(**d) for d in _key(t, "documents")] for n, t in wholes.items()}
+    found = _find({document for own in wanted.values() for document in own}, copies)
+    if lost := sorted(name for name, own in wanted.items() if set(own) - set(found)):
+        raise CrowdCorefError(
+            f"the text of {show_some(lost)} is not in the files given; it must be the same "
+            "edition, in which only spacing may differ"
+        )
+    texts = {name: "".join(found[document] for document in own) for name, own in wanted.items()}
+    words = {name: _unmasked(topic.tokens, texts[name]) for name, topic in wholes.items()}
+
+    def with_text(topic: Topic) -> Topic:
+        origin, tokens = origin_topic(topic), list(topic.tokens)
+        for place, place_in_whole in _places_of_text(topic).items():
+            tokens[place] = words[origin][place_in_whole]
+        for place, offset in _key(topic, "quotations"):
+            quoted = texts[origin][offset : offset + len(tokens[place])]
+            (tokens[place],) = _unmasked([tokens[place]], quoted)
+        extra = {key: value for key, value in (topic.extra or {}).items() if key != STAND_OFF}
+        return unchecked_replace(topic, tokens=tuple(tokens), extra=extra or None)
+
+    return {name: list(map(with_text, topics)) for name, topics in files.items()}
+
+
+def _unmasked(tokens: Iterable[str], text: str) -> list[str]:
+    characters = iter(text)
+    return ["".join(next(characters) if c == _MASK else c for c in token) for token in tokens]
+
+
+def _find(wanted: set[_Fingerprint], copies: Iterable[Sequence[str]]) -> dict[_Fingerprint, str]:
+    by_opening = defaultdict(list)
+    for fingerprint in wanted:
+        by_opening[fingerprint.opening_crc32].append(fingerprint)
+    widths = {min(fingerprint.length, _OPENING) for fingerprint in wanted}
+    found = {}
+    for text in map(_unspaced, copies):
+        for width in widths:
+            for start in range(len(text) - width + 1):
+                opening = zlib.crc32(text[start : start + width].encode(errors="surrogatepass"))
+                for fingerprint in by_opening.get(opening, ()):
+                    if (
+                        _fingerprint(piece := text[start : start + fingerprint.length])
+                        == fingerprint
+                    ):
+                        found[fingerprint] = piece
+    return found

@@ -1,0 +1,43 @@
+"""A release's flat tables: a row for each mention, and one for each text."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+
+from ..data.records import Topic
+from .provenance import CHARACTERS, LABELLED_BY, REVIEWED, VOTES, RunningText
+from .texts import THIN
+
+ALTERNATIVES = "crowdcoref_alternatives"
+Row = Sequence[object]
+
+
+def mention_rows(parts: Mapping[str, Sequence[Topic]], *, with_text: bool) -> Iterator[Row]:
+    yield (
+        *("part", "topic", "start", "end", "start_char", "end_char", "text", "cluster", "size"),
+        *("label", "antecedents", "confidence", "alternatives", "votes", "reviewed", "labelled_by"),
+    )
+    for part, topics in parts.items():
+        for topic in topics:
+            text = RunningText(topic).text
+            entity = {m: (n, len(c)) for n, c in enumerate(topic.clusters or ()) for m in c}
+            for link in topic.links or ():
+                extra = link.extra or {}
+                start, end = extra[CHARACTERS]
+                yield (
+                    *(part, topic.id, *link.mention, start, end),
+                    text[start:end] if with_text else None,
+                    *entity.get(link.mention, (None, None)),
+                    link.label,
+                    json.dumps(link.antecedents),
+                    link.confidence,
+                    json.dumps(extra.get(ALTERNATIVES, [])),
+                    *(extra.get(field) for field in (VOTES, REVIEWED, LABELLED_BY)),
+                )
+
+
+def text_rows(parts: Mapping[str, Sequence[Topic]]) -> Iterator[Row]:
+    yield "topic", "part", "tokens", "mentions", "entities", "thin"
+    for part, topics in parts.items():
+        for topic in topics:
+            sizes = (len(held or ()) for held in (topic.tokens, topic.links, topic.clusters))
+            yield topic.id, part, *sizes, "; ".join((topic.extra or {}).get(THIN, ()))

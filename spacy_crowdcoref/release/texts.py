@@ -1,0 +1,134 @@
+"""From tasks' results to the whole texts that are fit to publish."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import median_low
+
+from ..data.fields import Mention
+from ..data.readings import with_reading
+from ..data.records import Link, Topic, unchecked_replace
+from ..data.views import clusters_of, has_chains, links_of
+from ..formats.common.brackets import nesting_only
+from ..formats.common.losses import Losses
+from ..passages.origins import ORIGIN, PART
+from ..passages.stitching import stitch_topic
+from .labels import Labels
+from .provenance import CHARACTERS, Backings, RunningText, in_whole_text
+
+# A published text's list of the reasons below why it is thin.
+THIN = "crowdcoref_thin"
+ONE_ANNOTATOR = "one annotator"
+NO_PERSON = "mostly model-labelled"
+UNDECIDED = "undecided mentions"
+OPEN_LINKS = "linking is unfinished"
+UNFINISHED = "annotation is unfinished"
+
+# Why a text is left out.
+UNLABELLED = "nobody has labelled it"
+PASSAGES_MISSING = "some of its passages have no labels"
+HARDLY_LABELLED = "under half of its mentions have a label"
+
+
+@dataclass
+class Selection:
+    published: list[Topic] = field(default_factory=list)
+    # The reason, by id.
+    left_out: dict[str, str] = field(default_factory=dict)
+    # The mentions that were taken out of each text's chains, as no CoNLL file could hold them.
+    crossing: dict[str, list[Mention]] = field(default_factory=dict)
+
+
+def select(
+    labels: Labels, results: Sequence[Topic], backings: Mapping[str, Backings] | None
+) -> Selection:
+    """`results` are those of the labelled tasks. Without `backings`, they came with no labels."""
+    selection, by_id = Selection(), {result.id: result for result in results}
+    for name, (text, tasks, is_split) in labels.by_text.items():
+        own = [by_id[task.id] for task in tasks if task.id in by_id]
+        if text is None or not own:
+            selection.left_out[name] = PASSAGES_MISSING if text is None else UNLABELLED
+            continue
+        chains, thin = own[0], [UNFINISHED] * any(task.id in labels.unfinished for task in tasks)
+        if is_split:
+            stitched = stitch_topic(text, own)
+            if stitched.missing:
+                selection.left_out[name] = PASSAGES_MISSING
+                continue
+            chains = stitched.chains
+            thin += [OPEN_LINKS] * bool(stitched.links)
+        backed = None if backings is None else in_whole_text(own, backings)
+        links = links_of(chains)
+        decided = _decided(links, backed)
+        if 2 * len(decided) < len(links):
+            selection.left_out[name] = HARDLY_LABELLED if decided else UNLABELLED
+            continue
+        thin += [UNDECIDED] * (len(decided) < len(links)) + _few_votes(backed or {})
+        if crossing := _crossing(chains):
+            selection.crossing[name] = sorted(crossing)
+            decided = _without(crossing, decided)
+        selection.published.append(_published(chains, decided, backed or {}, thin))
+    return selection
+
+
+def given_chains(tasks: Sequence[Topic]) -> list[Topic]:
+    """The topics with chains of their own. A file that marks no mention has none."""
+    return [task for task in tasks if has_chains(task) and (task.clusters or task.links)]
+
+
+def _decided(links: Sequence[Link], backed: Collection[Mention] | None) -> list[Link]:
+    """A method makes an unlabelled mention a singleton. It is one only if a label links to it."""
+    antecedents = {span for link in links for span in link.antecedents}
+    return [
+        link
+        for link in links
+        if (link.confidence != 0 if backed is None else link.mention in backed)
+        or link.antecedents
+        or link.mention in antecedents
+    ]
+
+
+def _crossing(chains: Topic) -> dict[Mention, Mention]:
+    """Each mention that crosses another of its entity, with the entity's nearest earlier one."""
+    found = {}
+    for cluster in clusters_of(chains):
+        kept = set(nesting_only(cluster, Losses()))
+        for span in set(cluster) - kept:
+            found[span] = max(other for other in kept if other < span)
+    return found
+
+
+def _without(crossing: Mapping[Mention, Mention], links: Sequence[Link]) -> list[Link]:
+    """The chains go on past these mentions."""
+    return [
+        replace(link, antecedents=tuple({crossing.get(span, span) for span in link.antecedents}))
+        for link in links
+        if link.mention not in crossing
+    ]
+
+
+def _few_votes(backed: Backings) -> list[str]:
+    if not backed:
+        return []
+    votes = median_low(len(backing.people) + backing.is_reviewed for backing in backed.values())
+    return {0: [NO_PERSON], 1: [ONE_ANNOTATOR]}.get(votes, [])
+
+
+def _published(chains: Topic, decided: Sequence[Link], backed: Backings, thin: list[str]) -> Topic:
+    """An undecided mention stays in `mentions`, and is in no cluster."""
+    running, spans = RunningText(chains), {link.mention for link in decided}
+
+    def described(link: Link) -> Link:
+        backing = backed[link.mention].fields() if link.mention in backed else {}
+        offsets = {CHARACTERS: list(running.characters(link.mention))}
+        return replace(link, extra={**(link.extra or {}), **backing, **offsets})
+
+    clusters = (tuple(filter(spans.__contains__, cluster)) for cluster in clusters_of(chains))
+    extra = with_reading(chains, None).extra or {}
+    extra = {key: value for key, value in extra.items() if key not in (ORIGIN, PART, THIN)}
+    return unchecked_replace(
+        chains,
+        mentions=tuple(sorted(spans.union(chains.mentions or ()))),
+        clusters=tuple(filter(None, clusters)),
+        links=tuple(map(described, decided)),
+        extra=extra | ({THIN: thin} if thin else {}) or None,
+    )
