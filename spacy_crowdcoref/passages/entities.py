@@ -23,6 +23,8 @@ _SAME_WORDS = 1.5
 # A merge is large if its smaller side has more mentions than this. It then needs more support
 # for each doubling, up to more than any one answer gives.
 _SMALL, _PER_DOUBLING, _MOST_NEEDED = 3, 0.5, 1.4
+# After this many linking tasks on a pair, its votes decide.
+_ASKED_ENOUGH = 3
 
 
 @dataclass(eq=False)
@@ -96,7 +98,7 @@ class Entities:
                 one, other = self.of[link[0]], self.of[link[1]]
                 if one is other:
                     continue
-                needed = _needed(min(len(one), len(other))) if careful else 0
+                needed = _needed(one, other) if careful else 0
                 if (one, other) not in refused and support(one, other) > needed:
                     self._join(one, other)
                 else:
@@ -146,7 +148,10 @@ def meetings(one: Entity, other: Entity) -> list[int]:
     return [min(one.passages[number], other.passages[number]) for number in shared]
 
 
-def _needed(size: int) -> float:
+def _needed(one: Entity, other: Entity) -> float:
+    if len(one.answers.keys() & other.answers.keys()) >= _ASKED_ENOUGH:
+        return 0
+    size = min(len(one), len(other))
     return min(_PER_DOUBLING * log2(max(size / _SMALL, 1)), _MOST_NEEDED)
 
 

@@ -19,12 +19,12 @@ _BUDGET, _SEARCH_BUDGET = 0.5, 0.45
 # The first round shows the likely entities up to the first share, and others up to the second.
 _SWEEP_LIKELY, _SWEEP_ANY = 0.35, 0.2
 _LIKELY = 0.1
-# A very short text may always have this many.
-_LEAST_BUDGET = 50
+# A shorter text, which only small passages cut up, has the budget of one of this many mentions.
+_SHORTEST = 200
 # The gain that a decision must promise in the second round. It rises, so that rounds soon end.
 _PRICE, _PRICE_RISE = 0.05, 2.5
 # Another round costs everyone a wait, which is taken to be worth this many decisions.
-_ROUND_COST = 20
+_ROUND_COST = 10
 
 # The places of a task's entities.
 Group = list[int]
@@ -41,9 +41,9 @@ def plan_round(
     limit: int,
 ) -> list[Group]:
     """`spent` of the text's budget has gone, and a task may hold `limit` entities."""
-    base = max(mentions, _LEAST_BUDGET / _SWEEP_ANY)
-    if round == 1:
-        return _sweep(listed, pairs, base, limit)
+    base = max(mentions, _SHORTEST)
+    if round == 1 and (groups := _sweep(listed, pairs, base, limit)):
+        return groups
     if round > LAST_ROUND:
         return []
     place_of = {entity: place for place, entity in enumerate(listed)}
@@ -55,9 +55,11 @@ def plan_round(
     checks.sort(key=lambda pair: (-pair.gain, pair))
     checks = checks[: max(left, 0) // 2]
     allowance = max(2 * len(checks), left_to_search * 2 // 3)
-    price = _PRICE * _PRICE_RISE ** (round - 2)
+    price = _PRICE * _PRICE_RISE ** max(round - 2, 0)
     while True:
         groups, gain = _gather(pairs, checks, price=price, limit=limit)
+        if len(groups) > 1 and len(groups[-1]) < limit // 10 and 2 * len(checks) < limit:
+            groups.pop()  # a remnant of the least promising pairs is not worth a task
         decisions = sum(map(len, groups))
         if decisions <= allowance:
             return groups if checks or gain > price * (decisions + _ROUND_COST) else []

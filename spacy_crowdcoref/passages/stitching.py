@@ -5,7 +5,7 @@ whatever becomes of the passages' entities.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -139,9 +139,7 @@ def _chains(state: _State, *, is_complete: bool) -> Topic:
         clusters.append(cluster)
         if (link := links[cluster[0]]).mention in open_chance:
             confidence = doubt(link.mention, 1 - open_chance[link.mention])
-            links[link.mention] = unchecked_link(
-                link.mention, link.label, link.antecedents, confidence
-            )
+            links[link.mention] = replace(link, confidence=confidence)
         for previous, mention in pairwise(cluster):
             if mention in entity.sureness:
                 confidence = doubt(mention, entity.sureness[mention])
