@@ -5,7 +5,7 @@ import { make } from "./elements.js";
 /**
  * @typedef {[number, number]} Span
  * @typedef {{ span: Span, chain: number, label: string, confidence: number | null, unsure: boolean }} Mention
- * @typedef {{ blocks: { document: string | null, pieces: (string | number)[] }[], mentions: Mention[] }} Layout
+ * @typedef {{ blocks: { document: string | null, speaker?: string | null, pieces: (string | number)[] }[], mentions: Mention[] }} Layout
  * @typedef {{ label: string, spans: Span[], words: string[] }} Decision
  * @typedef {{ span: Span, before: string, words: string, after: string, given: Decision, expected: Decision }} Disagreement
  * @typedef {{ answer: Layout, reference: Layout | null, rows: Disagreement[] }} Comparison
@@ -18,8 +18,9 @@ const HUE_STEP = 137.5;
 /** A text with its chains. Clicking a mention marks the rest of its chain. @param {Layout} layout */
 export function drawChains({ blocks, mentions }) {
   const pane = make("div", { class: "evidence-text", tabindex: 0 });
-  for (const { document, pieces } of blocks) {
+  for (const { document, speaker, pieces } of blocks) {
     if (document !== null) pane.append(make("h5", { dir: "auto" }, document));
+    if (speaker) pane.append(make("b", { class: "evidence-speaker", dir: "auto" }, speaker));
     /** @type {{ box: HTMLElement, tag: string }[]} */
     const open = [{ box: make("p", { dir: "auto" }), tag: "" }];
     pane.append(open[0].box);
@@ -57,10 +58,10 @@ function mentionBox({ span, chain, label, confidence, unsure }) {
 }
 
 /** @type {(pane: HTMLElement, span: Span) => HTMLElement | null} */
-const boxOf = (pane, span) => pane.querySelector(`[data-span="${span}"]`);
+export const boxOf = (pane, span) => pane.querySelector(`[data-span="${span}"]`);
 
 /** @type {(pane: HTMLElement, picked: HTMLElement | null) => void} */
-function mark(pane, picked) {
+export function mark(pane, picked) {
   for (const box of pane.querySelectorAll("[data-span]")) {
     const chain = box.getAttribute("data-chain");
     box.toggleAttribute("data-picked", box === picked);
@@ -72,10 +73,12 @@ function mark(pane, picked) {
 function inWords({ label, words }) {
   const quoted = words.flatMap((text, n) => [n ? " and " : "", "“", make("bdi", {}, text), "”"]);
   if (label === "rejected") return ["no mention"];
+  if (label === "unmarked") return ["did not mark it"];
   if (label === "moved") return words.length ? ["changed to ", ...quoted] : ["these words"];
   if (label === "NR") return ["refers to nothing"];
   if (label === "PR") return words.length ? ["a property of ", ...quoted] : ["a property"];
-  return label === "DN" ? ["a new entity"] : ["the same as ", ...quoted];
+  if (label === "DN") return ["a new entity"];
+  return [words.length > 1 ? "the plural of " : "the same as ", ...quoted];
 }
 
 /**

@@ -1,12 +1,15 @@
 """An annotator's answers beside the consensus or gold, laid out as JSON for evidence.js."""
 
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ..data.confidence import UNSURE_BELOW
 from ..data.fields import DN, DO, NR, PR, Mention
 from ..data.records import Annotation, Link, Topic, labelled, named
+from ..data.speakers import turns_of
 from ..data.views import clusters_of, links_of
 from .display import documents_in, pieces, plain_text
 
@@ -186,8 +189,26 @@ def _layout(
             "unsure": link.confidence is not None and link.confidence < unsure_below,
         }
 
-    blocks = [
-        {"document": name, "pieces": pieces(text, spans, start, end)}
-        for name, start, end in documents_in(text, 0, len(text.tokens))
-    ]
-    return {"blocks": blocks, "mentions": list(map(mention, spans.values()))}
+    return {
+        "blocks": blocks(text, spans, 0, len(text.tokens)),
+        "mentions": list(map(mention, spans.values())),
+    }
+
+
+def blocks(text: Topic, spans: Mapping[int, Mention], start: int, end: int) -> list[dict[str, Any]]:
+    """A range of tokens as paragraphs, one for each document and each speaker's turn."""
+    turns = turns_of(text)
+    starts = [turn.start for turn in turns]
+    laid = []
+    for name, first, last in documents_in(text, start, end):
+        cuts = [first, *starts[bisect_right(starts, first) : bisect_left(starts, last)], last]
+        for left, right in pairwise(cuts):
+            turn = bisect_right(starts, left) - 1
+            laid.append(
+                {
+                    "document": name if left == first else None,
+                    "speaker": turns[turn].speaker if turn >= 0 else None,
+                    "pieces": pieces(text, spans, left, right),
+                }
+            )
+    return laid
