@@ -10,12 +10,14 @@ from .web.display import show_topics_in_notebooks
 
 if TYPE_CHECKING:
     from .api.aggregation import aggregate, train
+    from .api.consensus import explain
     from .api.corpus import score, write
     from .api.mentions import find_mentions
     from .api.passages import split, stitch
     from .doc.conversion import doc_to_topic, topic_to_doc
     from .doc.displacy import render_chains
     from .io.corpus import read
+    from .release.writing import write_release
 
 __all__ = [
     "Annotation",
@@ -25,6 +27,7 @@ __all__ = [
     "Topic",
     "aggregate",
     "doc_to_topic",
+    "explain",
     "find_mentions",
     "read",
     "render_chains",
@@ -34,17 +37,20 @@ __all__ = [
     "topic_to_doc",
     "train",
     "write",
+    "write_release",
 ]
 
 # Imported on first use, so that reading and converting never wait for NumPy, spaCy or torch.
 _FUNCTIONS = {
     ".api.aggregation": ("aggregate", "train"),
+    ".api.consensus": ("explain",),
     ".api.corpus": ("score", "write"),
     ".api.mentions": ("find_mentions",),
     ".api.passages": ("split", "stitch"),
     ".doc.conversion": ("doc_to_topic", "topic_to_doc"),
     ".doc.displacy": ("render_chains",),
     ".io.corpus": ("read",),
+    ".release.writing": ("write_release",),
 }
 
 show_topics_in_notebooks()

@@ -10,8 +10,8 @@ MODULES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
     for path in (ROOT / PACKAGE).rglob("*.py")
 }
-# The parts that may import spaCy. Their work is on Docs.
-WITH_SPACY = {"doc", "embeddings", "mentions", "pipeline", "formats"}
+# The parts that may import spaCy. They work on Docs, or take them.
+WITH_SPACY = {"formats", "doc", "embeddings", "mentions", "pipeline", "api"}
 
 
 def documented_parts():

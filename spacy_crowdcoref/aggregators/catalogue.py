@@ -28,8 +28,8 @@ DEFAULT_METHOD = "entity"
 
 # Of a method's versions the newest comes last, and its short name stands for that one.
 CATALOGUE = [
-    Method(EntityV2Options, f"{__package__}.entity.method_v2:EntityV2"),
     Method(EntityOptions, f"{__package__}.entity.method:Entity"),
+    Method(EntityV2Options, f"{__package__}.entity.method_v2:EntityV2"),
     Method(AutoencoderOptions, f"{__package__}.autoencoder.method:Autoencoder"),
     Method(MPAOptions, f"{__package__}.mpa.method:MPA"),
     Method(MajorityOptions, f"{__package__}.majority.method:Majority"),

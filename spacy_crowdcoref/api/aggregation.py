@@ -1,29 +1,21 @@
 """Aggregating and training, for scripts and for the command line."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..data.pairing import counterparts
 from ..data.records import Topic
 from ..engine import checks, runs
 from ..engine.engine import Engine
 from ..engine.settings import Settings, Vectors
 from ..errors import CrowdCorefError, at, warn
 from ..formats.common.files import PathLike
+from ..io.corpus import read
 from ..runtime.workers import THIS_PROCESS, open_workers
-from ..web.display import topics_html
+from .consensus import Consensus
 from .corpus import Texts, as_topics
-
-
-class Consensus(list[Topic]):
-    """The results, in the order of the input, with what was learned about the annotators."""
-
-    def __init__(self, results: Iterable[Topic], reliability: dict[str, dict[str, float]]) -> None:
-        super().__init__(results)
-        self.reliability = reliability
-
-    def _repr_html_(self) -> str:
-        return topics_html(self)
 
 
 def aggregate(
@@ -36,6 +28,7 @@ def aggregate(
     vectors: Vectors | None = None,
     trusted: Iterable[str] = (),
     exclude: Iterable[str] = (),
+    gold: PathLike | Texts | None = None,
     seed: int = 0,
     precision: str | None = None,
     device: str | None = None,
@@ -47,6 +40,7 @@ def aggregate(
     Without `model`, a trained pipeline, the method is first fitted on these topics. `vectors`
     gives each topic id an array of token vectors, in place of an `encoder`. Embedding and
     prediction run on `jobs` local processes, or on the Dask cluster at the address `scheduler`.
+    `gold` for some of the topics recalibrates the confidences, and changes no decision.
     """
     settings = Settings(
         method=method,
@@ -56,14 +50,14 @@ def aggregate(
         vectors=vectors,
         trusted=trusted,
         exclude=exclude,
+        gold=gold,
         seed=seed,
         precision=precision,
         device=device,
         jobs=jobs,
         scheduler=scheduler,
     )
-    done = run(topics, settings)
-    return Consensus(done.results, done.reliability)
+    return Consensus(run(topics, settings))
 
 
 def train(
@@ -102,7 +96,19 @@ def train(
 
 def run(topics: Texts, settings: Settings) -> runs.Run:
     checked = as_topics(topics)
-    return runs.run(engine_for(settings), checked, settings)
+    # Before the long work, so that a wrong file is found at once.
+    gold = None if settings.gold is None else _gold_for(checked, settings.gold)
+    done = runs.run(engine_for(settings), checked, settings)
+    return done if gold is None else done.recalibrated(gold)
+
+
+def _gold_for(topics: list[Topic], gold: PathLike | Texts) -> list[Topic]:
+    if isinstance(gold, str | os.PathLike):
+        place, keys = str(gold), read(gold)
+    else:
+        place, keys = "the gold", as_topics(gold)
+    with at(place):
+        return list(counterparts(topics, keys).values())
 
 
 def train_and_save(topics: Texts, settings: Settings, output: Path, language: str) -> Engine:

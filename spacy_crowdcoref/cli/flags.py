@@ -95,6 +95,11 @@ def add_method(parser: ArgumentParser) -> None:
         default=[],
         help="keep this annotator's decisions as they are; may be repeated",
     )
+    add_exclude(parser)
+    add_seed(parser)
+
+
+def add_exclude(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--exclude",
         metavar="NAME",
@@ -102,7 +107,12 @@ def add_method(parser: ArgumentParser) -> None:
         default=[],
         help="leave this annotator's labels out; may be repeated",
     )
-    add_seed(parser)
+
+
+def add_pseudonyms(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--pseudonyms", action="store_true", help="replace the annotators' ids wherever they stand"
+    )
 
 
 def add_encoder_settings(parser: ArgumentParser) -> None:
@@ -146,7 +156,11 @@ def settings_of(arguments: Namespace) -> "Settings":
     """The settings among a command's flags, which have the same names."""
     from ..engine.settings import Settings
 
-    given: dict[str, Any] = vars(arguments) | {"options": dict(arguments.options)}
+    given: dict[str, Any] = vars(arguments) | {
+        "options": dict(arguments.options),
+        # Other commands have a `--gold` that only scores.
+        "gold": getattr(arguments, "calibration_gold", None),
+    }
     return Settings(**{f.name: given[f.name] for f in fields(Settings) if f.name in given})
 
 

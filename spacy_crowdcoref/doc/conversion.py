@@ -9,6 +9,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Span
 from spacy.vocab import Vocab
 
+from ..data.confidence import ALTERNATIVES
 from ..data.fields import Cluster, Mention
 from ..data.records import Link, Topic, unique_topics
 from ..data.views import mentions_of
@@ -75,7 +76,7 @@ def doc_to_topic(
             span._.crowd_label,
             span._.crowd_antecedents or (),
             confidence=span._.crowd_confidence,
-            extra=extras.get((start, end)),
+            extra=_link_extra(span, extras.get((start, end))),
         )
         for start, end in _offsets(doc.spans.get(MENTIONS_KEY, ()))
         if (span := doc[start:end])._.crowd_label is not None
@@ -125,6 +126,7 @@ def show_chains(doc: Doc, topic: Topic, offered: Sequence[Mention] | None, prefi
         span._.crowd_label = link.label
         span._.crowd_antecedents = [list(antecedent) for antecedent in link.antecedents]
         span._.crowd_confidence = link.confidence
+        span._.crowd_alternatives = _plain((link.extra or {}).get(ALTERNATIVES))
 
     # `doc.spans["mentions"]` is input and output. A second run must start from the same input.
     record = _stored(doc) | {
@@ -133,7 +135,11 @@ def show_chains(doc: Doc, topic: Topic, offered: Sequence[Mention] | None, prefi
         "prefix": prefix,
         "empty_clusters": topic.clusters == (),
         "empty_links": topic.links == (),
-        "link_extras": [(*link.mention, link.extra) for link in topic.links or () if link.extra],
+        "link_extras": [
+            (*link.mention, extra)
+            for link in topic.links or ()
+            if (extra := {k: v for k, v in (link.extra or {}).items() if k != ALTERNATIVES})
+        ],
     }
     _store(doc, record)
 
@@ -170,6 +176,16 @@ def _task_fields(doc: Doc) -> dict[str, Any]:
         data["mentions"] = record["offered"] if untouched else mentions
     data["annotations"] = doc._.crowd_annotations
     return data
+
+
+def _link_extra(span: Span, stored: dict[str, Any] | None) -> dict[str, Any] | None:
+    alternatives = span._.crowd_alternatives
+    return {**(stored or {}), ALTERNATIVES: _plain(alternatives)} if alternatives else stored
+
+
+def _plain(value: Any) -> Any:
+    """A copy, with lists where a DocBin has left tuples."""
+    return json.loads(json.dumps(value)) if value else []
 
 
 def _offsets(spans: Iterable[Span]) -> list[Mention]:

@@ -8,7 +8,7 @@ from spacy.tokens import Doc, Span
 from ..data.records import Annotation
 from ..errors import CrowdCorefError
 
-SPAN_EXTENSIONS = ("crowd_label", "crowd_antecedents", "crowd_confidence")
+SPAN_EXTENSIONS = ("crowd_label", "crowd_antecedents", "crowd_confidence", "crowd_alternatives")
 
 # Keys in `doc.user_data`. The first is where spaCy keeps an extension that has no setter.
 _ANNOTATIONS: Any = ("._.", "crowd_annotations", None, None)

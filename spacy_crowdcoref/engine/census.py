@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ..data.readings import has_reading
 from ..data.records import Topic
 from ..data.reviews import is_trusted
+from ..errors import CrowdCorefError, show_some
 
 
 @dataclass
@@ -27,6 +28,13 @@ class Census:
         census = cls()
         census.count(list(topics))
         return census
+
+    def check_present(self, names: Iterable[str | int], role: str) -> None:
+        if absent := set(map(str, names)) - self.annotators:
+            raise CrowdCorefError(
+                f"{role} annotator {show_some(sorted(absent))} is in no topic; "
+                f"the annotators are {show_some(sorted(self.annotators), 8) or 'none'}"
+            )
 
     def count(self, topics: list[Topic]) -> list[Topic]:
         """Returns the batch, so that it can be mapped over a stream."""

@@ -1,10 +1,10 @@
 """Whether settings can take effect, and suit the crowd that they meet. Nothing is ignored in
 silence."""
 
-from ..errors import CrowdCorefError, show_some, warn
+from ..errors import show_some, warn
 from .census import Census
 from .engine import Engine
-from .settings import Settings
+from .settings import NO_ENCODER, Settings
 
 NO_ENCODER_TO_SET = "precision and device are an encoder's, and none is used; leave them out"
 _NO_LABELS = (
@@ -20,15 +20,22 @@ def sets_absent_encoder(engine: Engine, settings: Settings) -> bool:
 def warn_of_idle_settings(engine: Engine, settings: Settings) -> None:
     if settings.seed and engine.is_trained:
         warn("nothing is random once a model is trained, so --seed had no effect")
+    elif settings.seed and not engine.aggregator.uses_seed:
+        warn(f"nothing is random in the method {engine.method}, so --seed had no effect")
+    idle = engine.aggregator.options.idle(has_context=engine.encoder_name != NO_ENCODER)
+    if idle and not engine.is_trained:
+        warn(f"with these settings, the option {', '.join(idle)} had no effect")
 
 
-def check_annotators(settings: Settings, census: Census) -> None:
-    for role, names in (("trusted", settings.trusted), ("excluded", settings.exclude)):
-        if absent := set(map(str, names)) - census.annotators:
-            raise CrowdCorefError(
-                f"{role} annotator {show_some(sorted(absent))} is in no topic; "
-                f"the annotators are {show_some(sorted(census.annotators), 8) or 'none'}"
-            )
+def warn_of_unused_readings(engine: Engine, census: Census) -> None:
+    aggregator = engine.aggregator
+    if census.has_readings and not aggregator.takes_reading:
+        warn(f"{aggregator.name} does not use the resolver's readings; the default method does")
+    elif census.annotators and not census.has_readings and aggregator.reading_weight:
+        warn(
+            "the model was trained with a resolver's readings, and these topics have none; "
+            "add them (--resolver) for its full accuracy"
+        )
 
 
 def warn_of_strangers(engine: Engine, census: Census) -> None:
@@ -43,11 +50,15 @@ def warn_of_strangers(engine: Engine, census: Census) -> None:
 
 
 def warn_of_missing_labels(engine: Engine, census: Census) -> None:
-    bare = list(census.unannotated)
-    if not census.has_labels:
+    is_read = census.has_readings and engine.aggregator.takes_reading
+    by_resolver = [name for name, read in census.unannotated.items() if read and is_read]
+    bare = [name for name, read in census.unannotated.items() if not (read and is_read)]
+    if not census.has_labels and not is_read:
         warn(_NO_LABELS)
     elif bare:
         warn(
             f"nobody annotated topic {show_some(bare)}, so its mentions stay singletons, with "
             "confidence 0; do not publish or train on it as if it were annotated"
         )
+    if by_resolver:
+        warn(f"nobody annotated topic {show_some(by_resolver)}, so its chains are the resolver's")

@@ -10,12 +10,13 @@ from ..aggregators.catalogue import DEFAULT_METHOD, configure, create, short_nam
 from ..aggregators.decisions import undecided
 from ..aggregators.results import results_of
 from ..aggregators.votes import Floats, Votes, collect
-from ..data.records import Topic, unchecked_replace
+from ..data.records import Topic
 from ..data.reviews import without_reviewed
 from ..embeddings.encoder import FULL, Encoder, default_precision, portable_name
 from ..embeddings.pooling import encoded_mentions, mention_vectors
 from ..errors import CrowdCorefError
 from ..runtime.workers import THIS_PROCESS, Workers
+from .exclusion import without_annotators
 from .settings import NO_ENCODER, USER_VECTORS, Settings
 
 # Gives the token vectors of the topic at a position.
@@ -113,8 +114,7 @@ class Engine:
         return replace(self, trusted={*self.trusted, *marked}.difference(self.exclude))
 
     def without_excluded(self, topic: Topic) -> Topic:
-        kept = tuple(a for a in topic.annotations if a.annotator not in self.exclude)
-        return unchecked_replace(topic, annotations=kept) if self.exclude else topic
+        return without_annotators(topic, self.exclude)
 
     def collect(self, topics: Sequence[Topic]) -> Prepared:
         """The votes, as yet without context."""
@@ -130,7 +130,7 @@ class Engine:
     ) -> Prepared:
         prepared = self.collect(topics)
         texts, window = prepared.votes.texts, self.aggregator.context_window
-        if self.encoder_name == NO_ENCODER or not prepared.has_labels:
+        if self.encoder_name == NO_ENCODER or not self.aggregator.can_decide(prepared.votes):
             context = None
         elif self.uses_transformer:
             context = encoded_mentions(texts, self.transformer(), window, workers)
@@ -150,7 +150,7 @@ class Engine:
     def apply(self, prepared: Prepared) -> list[Topic]:
         """The results, in the topics' order. Annotations and gold are left behind."""
         votes = prepared.votes
-        if prepared.has_labels:
+        if self.aggregator.can_decide(votes):
             decisions = self.aggregator.predict(votes, prepared.context)
         else:
             decisions = undecided(votes.mention_count)

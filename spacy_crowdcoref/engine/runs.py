@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from ..aggregators.calibration import Calibration, fit_calibration
 from ..data.records import Topic
 from ..embeddings.user_vectors import VectorSource
 from ..runtime.collector import patient_collector
@@ -22,6 +23,7 @@ class Run:
     prepared: Prepared
     # In the order of the input.
     results: Sequence[Topic]
+    calibration: Calibration | None = None
 
     @property
     def reliability(self) -> dict[str, dict[str, float]]:
@@ -29,6 +31,18 @@ class Run:
         present = set(self.prepared.votes.annotators)
         learned = self.engine.aggregator.reliability()
         return {name: figures for name, figures in learned.items() if name in present}
+
+    @property
+    def copies(self) -> list[list[str]]:
+        """The groups in this crowd who were found to copy each other."""
+        present = set(self.prepared.votes.annotators)
+        return [group for group in self.engine.aggregator.copies() if present.intersection(group)]
+
+    def recalibrated(self, gold: Iterable[Topic]) -> "Run":
+        """`gold` has the ids and the tokens of the results that it is for."""
+        calibration = fit_calibration(self.results, gold)
+        results = list(map(calibration.apply, self.results))
+        return replace(self, results=results, calibration=calibration)
 
 
 def train(
@@ -83,9 +97,11 @@ def stream(
 
 
 def _for_crowd(engine: Engine, settings: Settings, census: Census) -> Engine:
-    checks.check_annotators(settings, census)
+    census.check_present(settings.trusted, "trusted")
+    census.check_present(settings.exclude, "excluded")
     engine = engine.trusting_marked(census.marked)
     checks.warn_of_idle_settings(engine, settings)
+    checks.warn_of_unused_readings(engine, census)
     checks.warn_of_strangers(engine, census)
     return engine
 

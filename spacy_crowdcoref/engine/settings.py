@@ -32,6 +32,8 @@ class Settings:
     vectors: Vectors | None = None
     trusted: Iterable[str | int] = ()
     exclude: Iterable[str | int] = ()
+    # A file, or topics. It recalibrates the confidences, and changes no decision.
+    gold: PathLike | Iterable[Any] | None = None
     seed: int = 0
     precision: str | None = None
     device: str | None = None

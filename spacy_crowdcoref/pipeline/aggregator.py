@@ -54,6 +54,7 @@ register_methods()
         "span._.crowd_label",
         "span._.crowd_antecedents",
         "span._.crowd_confidence",
+        "span._.crowd_alternatives",
     ],
     requires=["doc._.crowd_annotations"],
     default_config={
@@ -196,6 +197,7 @@ class CrowdAggregator(Pipe):
     def _warn_of_crowd(self, census: Census) -> None:
         """Only warnings: the Docs of one call need not be the whole corpus."""
         checks.warn_of_strangers(self.engine, census)
+        checks.warn_of_unused_readings(self.engine, census)
         known = {*census.annotators, *self.engine.aggregator.annotators}
         absent = set(self.engine.trusted) - known - set(self.engine.aggregator.trusted)
         if absent and census.annotators:
