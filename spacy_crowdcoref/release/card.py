@@ -133,10 +133,12 @@ def _models(crowd: Facts, total: Facts) -> Iterator[str]:
     uses = [
         *(f"The model {_code(m)} gave {_many(n, 'label')}." for m, n in crowd["models"].items()),
         *(
-            f"The resolver {_code(name)} read {_many(n, 'task')}, and was weighed with the votes."
+            f"The resolver {_code(name)} read {_many(n, 'task')}."
             for name, n in crowd["resolvers"].items()
         ),
     ]
+    if crowd["resolvers"] and crowd["reading_weight"] is not None:
+        uses += [f"Beside the votes, its weight was {crowd['reading_weight']:.2f} out of 1."]
     if shown := crowd["with_suggestions"]:
         uses += [f"A model's suggestions were on screen during {_many(shown, 'annotation')}."]
     if not uses:
@@ -155,7 +157,7 @@ def _quality(facts: Facts) -> Iterator[str]:
         return
     if crowd["pairs"]:
         rows = [
-            [name, _figure(figures["conll"], "{:.1%}").rstrip("%"), _figure(figures["alpha"])]
+            [name, _figure(figures["conll"], "{:.1%}"), _figure(figures["alpha"])]
             for (scope, singletons), name in _AGREEMENT.items()
             if any((figures := crowd["agreement"][scope][singletons]).values())
         ]

@@ -7,7 +7,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from ..data.confidence import UNSURE_BELOW
+from ..data.confidence import Quality
 from ..data.pseudonyms import Pseudonyms
 from ..data.readings import reading_of
 from ..data.records import Topic, labelled
@@ -32,7 +32,7 @@ def counts(texts: Sequence[Topic]) -> dict[str, Any]:
     links = [link for text in texts for link in text.links or ()]
     clusters = [cluster for text in texts for cluster in text.clusters or ()]
     extras = [link.extra or {} for link in links]
-    confidences = [link.confidence for link in links if link.confidence is not None]
+    quality = Quality.of(texts)
     return {
         "texts": len(texts),
         "tokens": sum(len(text.tokens) for text in texts),
@@ -42,21 +42,21 @@ def counts(texts: Sequence[Topic]) -> dict[str, Any]:
         "votes": sum(extra.get(VOTES, 0) for extra in extras),
         "reviewed": sum(extra.get(REVIEWED, False) for extra in extras),
         "labelled_by": _tally(extra[LABELLED_BY] for extra in extras if LABELLED_BY in extra),
-        "unsure": sum(confidence < UNSURE_BELOW for confidence in confidences),
-        "expected_wrong": round(sum(1 - confidence for confidence in confidences), 1),
+        "unsure": quality.unsure,
+        "expected_wrong": round(quality.expected_wrong, 1),
         "thin": _tally(reason for text in texts for reason in (text.extra or {}).get(THIN, ())),
     }
 
 
 def crowd(run: Run, models: Collection[str], names: Pseudonyms) -> dict[str, Any]:
-    tasks = run.prepared.topics
+    tasks, aggregator = run.prepared.topics, run.engine.aggregator
     annotations = [annotation for task in tasks for annotation in task.annotations]
     people = [a for a in annotations if a.annotator not in models]
     by_model: Counter[str] = Counter()
     for annotation in annotations:
         if annotation.annotator in models:
             by_model[annotation.annotator] += len(set(labelled(annotation)))
-    readings = filter(None, map(reading_of, tasks)) if _takes_reading(run) else ()
+    readings = filter(None, map(reading_of, tasks)) if aggregator.takes_reading else ()
     # Linking tasks ask only the hard questions, and would distort the agreement.
     passages = [task for task in tasks if (task.extra or {}).get(KIND) != LINKING]
     agreed = agreement(passages, {*run.engine.trusted, *models})
@@ -70,19 +70,12 @@ def crowd(run: Run, models: Collection[str], names: Pseudonyms) -> dict[str, Any
         "split_texts": len({origin_topic(t) for t in tasks if origin_topic(t) != t.id}),
         "models": dict(sorted(by_model.items())),
         "resolvers": _tally(names.text(reading.resolver) for reading in readings),
-        "copies": sorted(sorted(map(names.name, group)) for group in _copies(run)),
+        "reading_weight": _rounded(aggregator.reading_weight),
+        "copies": sorted(sorted(map(names.name, group)) for group in aggregator.copies()),
         "agreement": _rounded(agreed.figures),
         "pairs": agreed.pairs,
         "pairs_are_sampled": agreed.is_sampled,
     }
-
-
-def _takes_reading(run: Run) -> bool:
-    return getattr(run.engine.aggregator, "takes_reading", False)
-
-
-def _copies(run: Run) -> list[list[str]]:
-    return getattr(run.engine.aggregator, "copies", list)()
 
 
 def method(run: Run, settings: Settings, names: Pseudonyms) -> dict[str, Any]:
@@ -108,19 +101,18 @@ def method(run: Run, settings: Settings, names: Pseudonyms) -> dict[str, Any]:
         "precision": engine.transformer().precision if engine.uses_transformer else None,
         "vectors": vectors and short(vectors),
         "trusted": sorted(map(names.name, present.intersection(engine.trusted))),
-        "is_calibrated": getattr(aggregator, "calibrated", False),
+        "is_calibrated": aggregator.calibrated,
     }
 
 
 def own_fields(records: Iterable[Topic]) -> list[str]:
     """The user's own fields, which pass through, and may hold what should not be published."""
-    found = set()
+    found: set[str] = set()
     for topic in records:
         found.update(f"meta.{key}" for key in topic.meta or ())
-        for holder in (topic, *topic.documents, *topic.annotations):
-            found.update(holder.extra or ())
-        links = (link for annotation in topic.annotations for link in annotation.links or ())
-        found.update(key for link in links for key in link.extra or ())
+        found.update(topic.extra or (), *(document.extra or () for document in topic.documents))
+        for annotation in topic.annotations:
+            found.update(annotation.extra or (), *(k.extra or () for k in annotation.links or ()))
     return sorted(key for key in found - {REVIEW_OF} if not key.startswith("crowdcoref_"))
 
 

@@ -43,6 +43,8 @@ def backings_by_task(run: Run, models: Collection[str]) -> dict[str, Backings]:
     for mention, annotator in zip(votes.mention.tolist(), votes.annotator.tolist(), strict=True):
         voters[mention].append(votes.annotators[annotator])
     tasks = {task.id: task for task in run.prepared.topics}
+    aggregator = run.engine.aggregator
+    heeds_reading = aggregator.takes_reading and aggregator.reading_weight != 0
     found: dict[str, Backings] = {}
     for text, first in zip(votes.texts, votes.topic_starts.tolist(), strict=False):
         task = tasks[text.id]
@@ -50,9 +52,7 @@ def backings_by_task(run: Run, models: Collection[str]) -> dict[str, Backings]:
         reviewers.update(run.engine.trusted)
         # What the reviewer of a consensus merely left standing is not their decision.
         stops = {a.annotator: set(labelled(a)) for a in task.annotations if saw_whole_consensus(a)}
-        reading = (
-            reading_of(task) if getattr(run.engine.aggregator, "takes_reading", False) else None
-        )
+        reading = reading_of(task) if heeds_reading else None
         read = set(reading.mentions if reading else ())
         backings = found[text.id] = {}
         for number, span in enumerate(text.mentions, first):

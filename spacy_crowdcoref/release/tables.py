@@ -3,11 +3,11 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 
+from ..data.confidence import ALTERNATIVES
 from ..data.records import Topic
 from .provenance import CHARACTERS, LABELLED_BY, REVIEWED, VOTES, RunningText
 from .texts import THIN
 
-ALTERNATIVES = "crowdcoref_alternatives"
 Row = Sequence[object]
 
 

@@ -299,3 +299,23 @@ def test_a_bad_about_file_is_named(about, message, tmp_path, run):
     )
     assert status == 2
     assert message in said
+
+
+def test_a_reading_is_a_models_label_and_what_a_reviewer_left_standing_is_no_review(tmp_path):
+    spans = tuple(map(span, range(4)))
+    earlier = ((), ((0, 0.95),), (), ((2, 0.95),))
+    reading = Reading("my-resolver", spans, (1, 0.05, 0.95, 0.05), earlier, (0, 0, 0, 0))
+    kept = [{"mention": span(n), "label": "DN", "confidence": 0.9} for n in (0, 2, 3)]
+    review = replace(
+        links("eve", {1: 0}), extra={"crowdcoref_trusted": True, "crowdcoref_kept": kept}
+    )
+    task = with_reading(topic(4, clusters("ann", [0, 1], [2]), review), reading)
+    write_release([task], tmp_path / "c", method="crowdcoref.Entity.v2")
+    rows = table(tmp_path / "c" / "mentions.csv")
+    assert [(row["votes"], row["reviewed"], row["labelled_by"]) for row in rows] == [
+        ("1", "False", "people+model"),
+        ("2", "True", "people+model"),
+        ("1", "False", "people+model"),
+        ("0", "False", "model"),
+    ]
+    assert "The resolver `my-resolver` read 1 task" in (tmp_path / "c" / "README.md").read_text()
