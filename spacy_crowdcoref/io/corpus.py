@@ -22,8 +22,6 @@ from . import annotators, documents
 from .catalogue import companions, input_format, is_one_input, output_format, readable, writable
 from .checks import LabelCheck, with_names_checked
 
-READERS, WRITERS = readable(), writable()
-
 
 @patient_collector()
 def read(

@@ -49,3 +49,5 @@ def test_one_entry_makes_a_format_work_on_the_command_line(tmp_path, monkeypatch
 
     assert (tmp_path / "out.slashed").read_text() == "SLASHED\nt Ann/1 said/ she/1\n"
     assert read("out.slashed", format="slashed")[0].clusters == (((0, 1), (2, 3)),)
+    assert main(["convert", "a.txt", "--from", "slashed", "-o", "copy", "--to", "slashed"]) == 0
+    assert (tmp_path / "copy").read_text() == (tmp_path / "a.txt").read_text()
