@@ -1,28 +1,19 @@
 """Who gets which task. Every function here runs inside one write transaction."""
 
 import json
-import time
 from random import Random
 from typing import Any
 
-from . import claims, onboarding, workers
+from . import claims, counting, onboarding, stages, workers
 from .config import Config
 from .database import PROLIFIC, SEED, Database, Row, scalar, setting
+from .kinds import ANNOTATION, GOLD, REVIEW, SETTLEMENT
 
-# Why a worker gets no task.
-PAUSED, NOT_QUALIFIED, FINISHED, NO_WORK = "paused", "not_qualified", "finished", "no_work"
+# Why a worker gets no task. One who ran out of tasks by skipping them has not earned `NO_WORK`.
+PAUSED, NOT_QUALIFIED, FINISHED = "paused", "not_qualified", "finished"
+NO_WORK, SKIPPED_MOST = "no_work", "skipped"
 
 _UNSEEN = "NOT EXISTS (SELECT 1 FROM claims WHERE worker = :worker AND topic = topics.id)"
-_NEEDS_ANNOTATOR = """
-    role = 'task' AND taken - extra < :annotators AND (taken < :annotators OR NOT reviews_taken)
-"""
-# An extra annotator is waited for only as long as a claim would last.
-_NEEDS_REVIEWER = """
-    role = 'task' AND NOT reviews_taken AND done >= :annotators AND taken = done
-    AND (done >= :annotators + extra OR extra_granted_at < :long_ago)
-    AND CASE :mode WHEN 'consensus' THEN aggregated = revision AND unsure
-        ELSE :mode = 'annotation' END
-"""
 
 
 def next_claim(db: Database, config: Config, visit: Row) -> Row | str:
@@ -30,55 +21,79 @@ def next_claim(db: Database, config: Config, visit: Row) -> Row | str:
     claims.expire_idle(db)
     if visit["outcome"]:
         return str(visit["outcome"])
-    if visit["stopped"]:
-        return PAUSED
-    found = _resume(db, config, visit, claims.OPEN) or _new_claim(db, config, visit)
-    if isinstance(found, str) and visit["source"] in workers.PLATFORMS:
-        # The worker now gets a completion code, so this session is over for good.
+    # Whoever has done what they were engaged for gets their code, whatever became of the labels.
+    found = FINISHED if _has_met_quota(db, config, visit) else _next_claim(db, config, visit)
+    if isinstance(found, str) and found != PAUSED and visit["source"] in workers.PLATFORMS:
+        # The worker now gets a completion code, so this session is over.
         db.execute("UPDATE visits SET outcome = ? WHERE id = ?", (found, visit["id"]))
     return found
 
 
-def _new_claim(db: Database, config: Config, visit: Row) -> Row | str:
-    if _has_failed(visit):
+def _next_claim(db: Database, config: Config, visit: Row) -> Row | str:
+    if visit["stopped"]:
+        return PAUSED
+    if visit["failed"]:
         return NOT_QUALIFIED
+    query = """
+        SELECT * FROM claims WHERE visit = ? AND state IN ('open', 'expired') AND is_work
+        ORDER BY id DESC
+    """
+    unfinished = db.execute(query, (visit["id"],)).fetchall()
+    if held := next(filter(claims.is_held, unfinished), None):
+        claims.extend(db, config, held)
+        return held
+    if _would_onboard_in_vain(db, config, visit):
+        return NO_WORK
     if lesson := onboarding.claim_next(db, config, visit):
         return lesson
     if _has_done_enough(db, config, visit):
         return FINISHED
+    revived = next((claim for claim in unfinished if hold(db, config, visit, claim)), None)
     fresh = _claim_review if visit["reviewer"] else _claim_annotation
-    return _resume(db, config, visit, claims.EXPIRED) or fresh(db, config, visit) or NO_WORK
+    return revived or fresh(db, config, visit) or _out_of_work(db, visit)
 
 
-def _has_failed(visit: Row) -> bool:
-    return visit["qualified"] == 0 and not visit["reviewer"]
+def _would_onboard_in_vain(db: Database, config: Config, visit: Row) -> bool:
+    has_begun = scalar(db, "SELECT 1 FROM claims WHERE worker = ? AND visit", visit["worker"])
+    return not (has_begun or visit["reviewer"] or _topic_to_annotate(db, config, visit))
 
 
-def _resume(db: Database, config: Config, visit: Row, state: str) -> Row | None:
-    query = "SELECT * FROM claims WHERE visit = ? AND state = ? AND is_work ORDER BY id DESC"
-    held = db.execute(query, (visit["id"], state)).fetchall()
-    return next((claim for claim in held if hold(db, config, visit, claim)), None)
+def _out_of_work(db: Database, visit: Row) -> str:
+    query = "SELECT count(*) FROM claims WHERE visit = ? AND state = 'skipped'"
+    skipped_most = scalar(db, query, visit["id"]) > tasks_done(db, visit)
+    return SKIPPED_MOST if skipped_most and visit["source"] in workers.PLATFORMS else NO_WORK
 
 
 def hold(db: Database, config: Config, visit: Row, claim: Row) -> bool:
-    """Extend a claim, or revive an expired one if its place is still free."""
-    if claim["state"] != claims.OPEN and not _may_revive(db, config, visit, claim):
+    """Extend a claim, or revive one that has lost its hold if its place is still free."""
+    if not (claims.is_held(claim) or _revive(db, config, visit, claim)):
         return False
-    claims.renew(db, config, claim)
+    claims.extend(db, config, claim)
     return True
 
 
-def _may_revive(db: Database, config: Config, visit: Row, claim: Row) -> bool:
-    is_review = claim["kind"] in (claims.REVIEW, claims.SETTLEMENT)
-    if visit["stopped"] or visit["outcome"] or _has_failed(visit):
+def _revive(db: Database, config: Config, visit: Row, claim: Row) -> bool:
+    topic = db.execute("SELECT * FROM topics WHERE id = ?", (claim["topic"],)).fetchone()
+    if visit["stopped"] or visit["outcome"] or visit["failed"] or topic["withdrawn"]:
         return False
-    if is_review != visit["reviewer"] or _has_done_enough(db, config, visit):
+    if claim["is_review"] != visit["reviewer"] or _has_done_enough(db, config, visit, claim):
         return False
-    if claim["kind"] == claims.GOLD:
-        return True
-    vacant = "NOT reviews_taken" if is_review else _NEEDS_ANNOTATOR
-    query = f"SELECT 1 FROM topics WHERE id = :topic AND {vacant}"
-    return bool(db.execute(query, _rules(config, visit) | {"topic": claim["topic"]}).fetchone())
+    if claim["is_review"]:
+        is_due = (
+            topic["done"] >= topic["wanted"] and topic["reviews_taken"] == topic["reviews_done"]
+        )
+        is_free = is_due and counting.review_is_vacant(db, claim)
+    elif claim["kind"] == ANNOTATION and topic["taken"] >= topic["wanted"]:
+        is_free = (topic["id"],) in map(tuple, stages.select(db, config, stages.GRANTED).fetchall())
+    else:
+        is_free = True
+    if is_free:
+        claims.revive(db, claim, place=_extra_place(topic) if claim["kind"] == ANNOTATION else None)
+    return bool(is_free)
+
+
+def _extra_place(topic: Row) -> int | None:
+    return topic["taken"] + 1 if topic["taken"] >= topic["wanted"] else None
 
 
 def quota(config: Config, visit: Row) -> int | None:
@@ -93,47 +108,50 @@ def tasks_done(db: Database, visit: Row) -> int:
     return int(scalar(db, query, visit["id"]))
 
 
-def _tasks_taken(db: Database, visit: Row) -> int:
+def _tasks_taken(db: Database, visit: Row, apart_from: Row | None = None) -> int:
     """In all the worker's visits."""
     query = """
-        SELECT count(*) FROM claims
-        WHERE worker = ? AND is_work AND state IN ('open', 'submitted', 'late')
+        SELECT count(*) FROM claims WHERE worker = ? AND is_work AND visit AND id IS NOT ?
+            AND (submitted_at OR counts)
     """
-    return int(scalar(db, query, visit["worker"]))
+    return int(scalar(db, query, visit["worker"], apart_from and apart_from["id"]))
 
 
-def _has_done_enough(db: Database, config: Config, visit: Row) -> bool:
-    per_visit, per_worker = quota(config, visit), config.assignment.max_tasks
-    if per_visit and tasks_done(db, visit) >= per_visit:
-        return True
-    return bool(per_worker) and not visit["reviewer"] and _tasks_taken(db, visit) >= per_worker
+def _has_met_quota(db: Database, config: Config, visit: Row) -> bool:
+    per_visit = quota(config, visit)
+    return per_visit is not None and tasks_done(db, visit) >= per_visit
 
 
-def _rules(config: Config, visit: Row) -> dict[str, Any]:
-    return {
-        "worker": visit["worker"],
-        "annotators": config.assignment.annotators,
-        "mode": config.review.mode,
-        "long_ago": time.time() - 60 * config.assignment.claim_minutes,
-    }
+def _has_done_enough(db: Database, config: Config, visit: Row, claim: Row | None = None) -> bool:
+    most = 0 if visit["reviewer"] else config.assignment.max_tasks
+    return _has_met_quota(db, config, visit) or 0 < most <= _tasks_taken(db, visit, claim)
 
 
-def _unseen_topic(db: Database, config: Config, visit: Row, wanted: str, order: str) -> int | None:
-    query = f"SELECT id FROM topics WHERE {wanted} AND {_UNSEEN} ORDER BY {order} LIMIT 1"
-    row = db.execute(query, _rules(config, visit)).fetchone()
-    return None if row is None else int(row["id"])
+def _first(db: Database, config: Config, visit: Row, query: str) -> Row | None:
+    found = stages.select(db, config, f"{query} LIMIT 1", worker=visit["worker"]).fetchall()
+    return found[0] if found else None
+
+
+def _topic_to_annotate(db: Database, config: Config, visit: Row) -> Row | None:
+    """The nearly finished first, so that reviewing can start early."""
+    needy = f"SELECT * FROM topics WHERE {stages.NEEDS_ANNOTATOR}"
+    queries = (
+        f"SELECT * FROM ({stages.GRANTED}) JOIN topics USING (id) WHERE {_UNSEEN}",
+        f"{needy} AND {_UNSEEN} ORDER BY taken DESC, id",
+    )
+    return next(filter(None, (_first(db, config, visit, query) for query in queries)), None)
 
 
 def _claim_annotation(db: Database, config: Config, visit: Row) -> Row | None:
-    # The nearly finished first, so that reviewing can start early. An index has this order.
-    topic = _unseen_topic(db, config, visit, _NEEDS_ANNOTATOR, "taken - extra DESC, id")
+    topic = _topic_to_annotate(db, config, visit)
     if topic is None:
         return None
+    hidden = f"SELECT id FROM topics WHERE role = 'gold' AND NOT withdrawn AND {_UNSEEN}"
     if _gold_is_due(db, config, visit) and (
-        gold := _unseen_topic(db, config, visit, "role = 'gold'", "random()")
+        gold := _first(db, config, visit, f"{hidden} ORDER BY random()")
     ):
-        return claims.make(db, config, visit, claims.GOLD, topic=gold)
-    return claims.make(db, config, visit, claims.ANNOTATION, topic=topic)
+        return claims.make(db, config, visit, GOLD, topic=gold["id"])
+    return claims.make(db, config, visit, ANNOTATION, topic=topic["id"], place=_extra_place(topic))
 
 
 def _gold_is_due(db: Database, config: Config, visit: Row) -> bool:
@@ -145,20 +163,21 @@ def _gold_is_due(db: Database, config: Config, visit: Row) -> bool:
 
 
 def _claim_review(db: Database, config: Config, visit: Row) -> Row | None:
-    topic = _unseen_topic(db, config, visit, _NEEDS_REVIEWER, "unsure_share DESC, id")
-    if topic is None:
+    wanted = f"{stages.NEEDS_REVIEWER} AND {stages.MAY_REVIEW.format(worker=':worker')}"
+    query = f"SELECT id FROM topics WHERE {wanted} ORDER BY unsure_share DESC, id"
+    if (found := _first(db, config, visit, query)) is None:
         return None
-    # An extra annotator who never came goes back to the budget.
-    db.execute(
-        "UPDATE topics SET extra = min(extra, done - ?) WHERE id = ?",
-        (config.assignment.annotators, topic),
-    )
+    topic = found["id"]
     if config.review.mode == "consensus":
-        dispute = json.loads(scalar(db, "SELECT dispute FROM records WHERE topic = ?", topic))
-        return claims.make(db, config, visit, claims.SETTLEMENT, topic=topic, dispute=dispute)
+        return claims.make(db, config, visit, SETTLEMENT, topic=topic, **_put(db, topic, "stops"))
     weakest = """
-        SELECT counted.id FROM counted JOIN workers ON workers.id = worker
-        WHERE topic = ? ORDER BY reliability, counted.id
+        SELECT claims.id FROM claims JOIN workers ON workers.id = worker
+        WHERE topic = ? AND kind = 'annotation' AND counts ORDER BY reliability, claims.id
     """
-    subject = scalar(db, weakest, topic)
-    return claims.make(db, config, visit, claims.REVIEW, topic=topic, subject=subject)
+    return claims.make(db, config, visit, REVIEW, topic=topic, subject=scalar(db, weakest, topic))
+
+
+def _put(db: Database, topic: int, mentions: str) -> dict[str, Any]:
+    """The topic's consensus, and the mentions of it that the last aggregation wants decided."""
+    query = f"SELECT consensus, {mentions} AS asked FROM findings WHERE topic = ?"
+    return {k: json.loads(v) for k, v in dict(db.execute(query, (topic,)).fetchone()).items()}

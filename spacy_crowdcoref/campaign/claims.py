@@ -2,20 +2,14 @@
 
 import json
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from . import topics
+from . import counting
 from .config import Config
-from .database import Database, Row, new_token
+from .database import Database, Row, insert, new_token, scalar
+from .kinds import EXPIRED, LATE, ONBOARDING, OPEN, SKIPPED, SUBMITTED
 from .refusals import NotFound
-
-LESSON, PRACTICE, QUALIFICATION = ONBOARDING = ("lesson", "practice", "qualification")
-# A review goes through one annotation, and a settlement through a consensus's unsure mentions.
-ANNOTATION, GOLD, REVIEW, SETTLEMENT = ("annotation", "gold", "review", "settlement")
-
-# Late work came in after its place had gone to someone else. It is paid, but it does not vote.
-OPEN, EXPIRED, SKIPPED, SUBMITTED, LATE = "open", "expired", "skipped", "submitted", "late"
 
 
 def make(
@@ -27,22 +21,47 @@ def make(
     topic: int | None = None,
     lesson: str | None = None,
     subject: int | None = None,
-    dispute: Mapping[str, Any] | None = None,
+    place: int | None = None,
+    consensus: Mapping[str, Any] | None = None,
+    asked: Sequence[Sequence[int]] | None = None,
 ) -> Row:
-    key = new_token()
-    terms = json.dumps({"task": config.task.model_dump(), "dispute": dispute})
-    row = (key, visit["worker"], visit["id"], kind, topic, lesson, subject, terms)
+    """`asked` are the mentions of `consensus` that the worker is to decide."""
+    dispute = None if asked is None else {"consensus": consensus, "stops": asked}
+    offered = scalar(db, "SELECT mentions FROM topics WHERE id = ?", topic)
+    insert(
+        db,
+        "claims",
+        key=(key := new_token()),
+        worker=visit["worker"],
+        visit=visit["id"],
+        kind=kind,
+        topic=topic,
+        lesson=lesson,
+        subject=subject,
+        place=place,
+        basis=scalar(db, "SELECT basis FROM topics WHERE id = ?", topic),
+        mentions=offered if asked is None else len(asked),
+        asked=None if asked is None else json.dumps(asked),
+        terms=json.dumps({"task": config.task.model_dump(), "dispute": dispute}),
+        state=OPEN,
+        claimed_at=time.time(),
+        expires_at=_deadline(config, kind),
+    )
+    if kind not in ONBOARDING:
+        _take_place(db, owned(db, visit, key))
+    return owned(db, visit, key)
+
+
+def _take_place(db: Database, claim: Row) -> None:
+    """A paused worker's claim waits for them, but only until its place is given to another."""
     db.execute(
         """
-        INSERT INTO claims (key, worker, visit, kind, topic, lesson, subject, terms,
-            state, claimed_at, expires_at)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, 'open', ?, ?)
+        UPDATE claims SET state = iif(id = :id, 'open', 'expired')
+        WHERE id = :id OR (topic = :topic AND kind = :kind AND state = 'open' AND NOT counts)
         """,
-        (*row, time.time(), _deadline(config, kind)),
+        {name: claim[name] for name in ("id", "topic", "kind")},
     )
-    if topic is not None:
-        topics.recount(db, topic)
-    return owned(db, visit, key)
+    counting.recount(db, claim["topic"])
 
 
 def owned(db: Database, visit: Row, key: str) -> Row:
@@ -59,32 +78,37 @@ def _deadline(config: Config, kind: str) -> float | None:
     return None if kind in ONBOARDING else time.time() + 60 * config.assignment.claim_minutes
 
 
-def renew(db: Database, config: Config, claim: Row) -> None:
+def is_held(claim: Row) -> bool:
+    return bool(claim["state"] == OPEN and (claim["counts"] or not claim["is_work"]))
+
+
+def extend(db: Database, config: Config, claim: Row) -> None:
     deadline = _deadline(config, claim["kind"])
     db.execute("UPDATE claims SET expires_at = ? WHERE id = ?", (deadline, claim["id"]))
-    if claim["state"] != OPEN:
-        set_state(db, claim, OPEN)
+
+
+def revive(db: Database, claim: Row, *, place: int | None = None) -> None:
+    db.execute("UPDATE claims SET place = ? WHERE id = ?", (place, claim["id"]))
+    _take_place(db, claim)
 
 
 def set_state(db: Database, claim: Row, state: str) -> None:
     db.execute("UPDATE claims SET state = ? WHERE id = ?", (state, claim["id"]))
     if state in (SKIPPED, SUBMITTED, LATE):
         forget_draft(db, claim)
-    if claim["topic"] is not None:
-        topics.recount(db, claim["topic"], labels_changed=state == SUBMITTED)
+    if claim["is_work"]:
+        counting.recount(db, claim["topic"])
 
 
 def forget_draft(db: Database, claim: Row) -> None:
     db.execute("DELETE FROM drafts WHERE claim = ?", (claim["id"],))
 
 
+def idle(db: Database) -> list[Row]:
+    query = "SELECT * FROM claims WHERE state = 'open' AND expires_at < ?"
+    return db.execute(query, (time.time(),)).fetchall()
+
+
 def expire_idle(db: Database) -> None:
-    idle = "SELECT * FROM claims WHERE state = 'open' AND expires_at < ?"
-    for claim in db.execute(idle, (time.time(),)).fetchall():
-        set_state(db, claim, EXPIRED)
-
-
-def expire_all_of(db: Database, worker: int) -> None:
-    held = "SELECT * FROM claims WHERE worker = ? AND state = 'open' AND is_work"
-    for claim in db.execute(held, (worker,)).fetchall():
+    for claim in idle(db):
         set_state(db, claim, EXPIRED)

@@ -1,7 +1,9 @@
 """campaign.toml. The commented template beside this file is also the source of the defaults."""
 
+import json
 import tomllib
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -9,8 +11,13 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ..errors import CrowdCorefError, at, show
 from ..formats.common.files import numbered_lines
+from .database import Database, setting
 
 TEMPLATE = Path(__file__).with_name("campaign.toml")
+# The name under which the database keeps the settings that are in force.
+SETTINGS = "campaign.toml"
+# The lessons that are built in.
+TUTORIAL, PRACTICE = "tutorial", "practice"
 
 # Strict enough to stand in a Content-Security-Policy header or in markup.
 _ORIGIN = r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:\d+)?"
@@ -73,6 +80,7 @@ class Prolific(Strict):
     completion_code: str
     screened_out_code: str
     no_work_code: str
+    skipped_code: str
     tasks: PositiveCount
     return_url: Annotated[str, Field(pattern=f"^{_URL}$")]
 
@@ -111,6 +119,16 @@ class Config(Strict):
                 return cls.model_validate(_overlaid(_toml(TEMPLATE), _toml(path)))
             except ValidationError as error:
                 raise CrowdCorefError(first_problem(error)) from None
+
+
+def in_force(db: Database) -> Config:
+    return _parsed(setting(db, SETTINGS))
+
+
+@lru_cache(maxsize=8)
+def _parsed(settings: str) -> Config:
+    """An earlier release stored fewer settings."""
+    return Config.model_validate(_overlaid(_toml(TEMPLATE), json.loads(settings)))
 
 
 def _toml(path: Path) -> dict[str, Any]:

@@ -1,104 +1,111 @@
-"""Closing the loop: what aggregation says of each topic, and what the campaign does about it."""
+"""What aggregation says of each topic and each worker. What follows from that is in stages.py."""
 
 import json
 import time
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from ..data.records import Topic
-from .config import Config
-from .database import Database, put_setting, reading, scalar
+from .config import Config, in_force
+from .counting import asked_by
+from .database import Database, Row, put_setting, reading, scalar
 from .labels import labelled_topics
 
 # The setting that holds when the last aggregation ended.
 AGGREGATED_AT = "aggregated_at"
 
+Reliability = Mapping[str, Mapping[str, float]]
+
+_SETTLEMENTS = """
+    SELECT topic, basis, asked FROM claims WHERE kind = 'settlement' AND counts AND submitted_at
+"""
+
 
 class Finding(NamedTuple):
     topic: int
-    revision: int
+    # Of the labels that it describes.
+    fingerprint: int
     unsure: int = 0
     unsure_share: float = 0.0
-    # JSON: the consensus, and the mentions at which its review stops.
-    dispute: str | None = None
+    expected_errors: float = 0.0
+    # JSON, unless no label counts.
+    consensus: str | None = None
+    stops: Sequence[Sequence[int]] = ()
+
+
+class Assessment(NamedTuple):
+    results: list[Topic]
+    reliability: Reliability
+    findings: list[Finding]
 
 
 def is_stale(db: Database) -> bool:
-    return bool(scalar(db, "SELECT 1 FROM topics WHERE aggregated != revision"))
+    return bool(scalar(db, "SELECT 1 FROM topics WHERE aggregated != fingerprint"))
 
 
-def assess(db: Database, config: Config) -> tuple[dict[str, float], list[Finding]]:
-    """Each worker's reliability, and the findings, the least sure first. Only reads."""
+def assess(db: Database) -> Assessment:
+    """Aggregate one moment's labels. Only reads."""
     with reading(db):
-        crowd = labelled_topics(db)
-        touched = db.execute("SELECT name, id, revision FROM topics WHERE revision").fetchall()
-    results, reliability = {}, {}
+        config, crowd = in_force(db), labelled_topics(db)
+        touched = db.execute("SELECT * FROM topics WHERE fingerprint OR aggregated").fetchall()
+        settlements = defaultdict(list)
+        for row in db.execute(_SETTLEMENTS):
+            settlements[row["topic"]].append(row)
+    results: list[Topic] = []
+    reliability: Reliability = {}
     if crowd:
         from ..api.aggregation import aggregate
 
-        consensus = aggregate(crowd)
-        results = {result.id: result for result in consensus}
-        reliability = {name: row["reliability"] for name, row in consensus.reliability.items()}
-    findings = [_finding(config, results.get(name), *place) for name, *place in touched]
-    return reliability, sorted(findings, key=lambda finding: -finding.unsure_share)
+        results = consensus = aggregate(crowd)
+        reliability = consensus.reliability
+    by_id = {result.id: result for result in results}
+    findings = [_finding(config, t, by_id.get(t["name"]), settlements[t["id"]]) for t in touched]
+    return Assessment(results, reliability, findings)
 
 
-def _finding(config: Config, result: Topic | None, topic: int, revision: int) -> Finding:
-    links = result.links or () if result else ()
-    ranked = sorted((link.confidence or 0, link.mention) for link in links)
+def _finding(config: Config, topic: Row, result: Topic | None, settlements: list[Row]) -> Finding:
+    if result is None:
+        return Finding(topic["id"], topic["fingerprint"])
+    ranked = sorted((link.confidence or 0, link.mention) for link in result.links or ())
     unsure = [mention for confidence, mention in ranked if confidence < config.consensus.confidence]
-    if result is None or not unsure:
-        return Finding(topic, revision)
+    settled = set().union(*map(asked_by, settlements))
+    # The limit on a review holds until the crowd's labels change, and then starts again.
+    used = sum(len(asked_by(claim)) for claim in settlements if claim["basis"] == topic["basis"])
+    room = max(config.review.max_mentions - used, 0)
     chains = {k: v for k, v in result.to_dict().items() if k in ("mentions", "clusters", "links")}
-    dispute = {"consensus": chains, "stops": sorted(unsure[: config.review.max_mentions])}
-    return Finding(topic, revision, len(unsure), len(unsure) / len(links), json.dumps(dispute))
+    return Finding(
+        topic["id"],
+        topic["fingerprint"],
+        unsure=len(unsure),
+        unsure_share=len(unsure) / max(len(ranked), 1),
+        expected_errors=sum(1 - confidence for confidence, _ in ranked),
+        consensus=json.dumps(chains, separators=(",", ":")),
+        stops=sorted([mention for mention in unsure if mention not in settled][:room]),
+    )
 
 
-def record_findings(db: Database, config: Config, findings: Iterable[Finding]) -> None:
-    budget = config.consensus.budget - scalar(db, "SELECT total(extra) FROM topics")
+def record_findings(db: Database, findings: Iterable[Finding]) -> None:
     for finding in findings:
         db.execute(
             """
-            UPDATE topics SET aggregated = :revision, unsure = :unsure, unsure_share = :unsure_share
+            UPDATE topics SET aggregated = :fingerprint, unsure = :unsure, stops = :stops,
+                unsure_share = :unsure_share, expected_errors = :expected_errors
             WHERE id = :topic
             """,
-            finding._asdict(),
+            finding._asdict() | {"stops": len(finding.stops)},
         )
-        db.execute(
-            """
-            UPDATE records SET dispute = :dispute WHERE topic = :topic AND dispute IS NOT :dispute
-            """,
-            finding._asdict(),
-        )
-        if budget > 0 and finding.unsure_share > config.consensus.unsure_share:
-            budget -= _grant_annotator(db, config, finding.topic)
+        if finding.consensus is None:
+            db.execute("DELETE FROM findings WHERE topic = ?", (finding.topic,))
+        else:
+            row = (finding.topic, finding.consensus, json.dumps(finding.stops), "[]")
+            db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", row)
 
 
-def _grant_annotator(db: Database, config: Config, topic: int) -> bool:
-    """Unless labels are still due, a review has begun, or there is nobody left to ask."""
-    granted = db.execute(
-        """
-        UPDATE topics SET extra = extra + 1, extra_granted_at = :now
-        WHERE id = :topic AND aggregated = revision AND done = :annotators + extra
-            AND extra < :most AND NOT reviews_taken
-            AND (:recruiting OR EXISTS (
-                SELECT 1 FROM workers
-                WHERE NOT (reviewer OR paused OR left_out) AND qualified IS NOT 0
-                    AND id NOT IN (SELECT worker FROM claims WHERE topic = :topic)))
-        """,
-        {
-            "topic": topic,
-            "now": time.time(),
-            "annotators": config.assignment.annotators,
-            "most": config.consensus.max_extra,
-            "recruiting": bool(config.prolific.completion_code) or config.mturk.enabled,
-        },
+def record_reliability(db: Database, reliability: Reliability) -> None:
+    db.execute("UPDATE workers SET reliability = NULL, copy_group = 0")
+    db.executemany(
+        "UPDATE workers SET reliability = ?, copy_group = ? WHERE name = ?",
+        [(row["reliability"], row.get("copy_group", 0), name) for name, row in reliability.items()],
     )
-    return granted.rowcount > 0
-
-
-def record_reliability(db: Database, reliability: Mapping[str, float]) -> None:
-    db.execute("UPDATE workers SET reliability = NULL")
-    rows = [(value, name) for name, value in reliability.items()]
-    db.executemany("UPDATE workers SET reliability = ? WHERE name = ?", rows)
     put_setting(db, AGGREGATED_AT, str(time.time()))

@@ -14,7 +14,7 @@ Row = sqlite3.Row
 
 # migrations/N.sql turns version N - 1 into N. A released file is never edited.
 MIGRATIONS = Path(__file__).with_name("migrations")
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"CCrf")
 _SECONDS_TO_WAIT_FOR_A_LOCK = 5
 
@@ -27,14 +27,13 @@ def new_token() -> str:
     return secrets.token_hex(16)
 
 
-def create(path: Path) -> None:
+def create(path: Path, *, version: int | None = None) -> None:
     path.touch(mode=0o600, exist_ok=False)
     db = connect(path)
     try:
         db.execute("PRAGMA journal_mode = WAL")
         db.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        migrate(db)
-        with writing(db):
+        with migrating(db, to=version):
             for name in _SECRETS:
                 put_setting(db, name, new_token())
     finally:
@@ -52,23 +51,34 @@ def connect(path: Path) -> Database:
     return db
 
 
-def migrate(db: Database) -> None:
+def version_of(db: Database) -> int:
     if scalar(db, "PRAGMA application_id") != _APPLICATION_ID:
         raise CrowdCorefError("is no campaign's database; restore it from a backup")
-    if scalar(db, "PRAGMA user_version") == SCHEMA_VERSION:
-        return
-    with writing(db):
-        version = scalar(db, "PRAGMA user_version")
-        if version > SCHEMA_VERSION:
-            raise CrowdCorefError(
-                f"has schema version {version}, and this release reads up to {SCHEMA_VERSION}; "
-                "upgrade spacy-crowdcoref"
-            )
-        for step in range(version + 1, SCHEMA_VERSION + 1):
-            # Not `executescript`, which would commit half a migration.
-            for statement in _statements((MIGRATIONS / f"{step}.sql").read_text("utf-8")):
-                db.execute(statement)
-        db.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+    version: int = scalar(db, "PRAGMA user_version")
+    if version > SCHEMA_VERSION:
+        raise CrowdCorefError(
+            f"has schema version {version}, and this release reads up to {SCHEMA_VERSION}; "
+            "upgrade spacy-crowdcoref"
+        )
+    return version
+
+
+@contextmanager
+def migrating(db: Database, *, to: int | None = None) -> Iterator[int]:
+    """One transaction for the migrations and for what follows them. Gives the old version."""
+    # A table can only be made anew while nothing checks the references to it.
+    db.execute("PRAGMA foreign_keys = OFF")
+    try:
+        with writing(db):
+            version = version_of(db)
+            for step in range(version + 1, (to or SCHEMA_VERSION) + 1):
+                # Not `executescript`, which would commit half a migration.
+                for statement in _statements((MIGRATIONS / f"{step}.sql").read_text("utf-8")):
+                    db.execute(statement)
+                db.execute(f"PRAGMA user_version = {step}")
+            yield version
+    finally:
+        db.execute("PRAGMA foreign_keys = ON")
 
 
 def _statements(script: str) -> Iterator[str]:
@@ -100,6 +110,13 @@ def scalar(db: Database, query: str, *parameters: object) -> Any:
     """The first value of the first row, or None."""
     row = db.execute(query, parameters).fetchone()
     return None if row is None else row[0]
+
+
+def insert(db: Database, table: str, **values: object) -> int:
+    """The new row's id."""
+    marks = ", ".join(f":{name}" for name in values)
+    db.execute(f"INSERT INTO {table} ({', '.join(values)}) VALUES ({marks})", values)
+    return int(scalar(db, "SELECT last_insert_rowid()"))
 
 
 def setting(db: Database, name: str) -> str:

@@ -1,14 +1,16 @@
 """What leaves a campaign: its chains, its annotations, and the sheet for paying its workers."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Collection, Iterator, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from ..data.records import Topic
-from ..errors import CrowdCorefError, warn
+from ..errors import CrowdCorefError, show_some, warn
 from ..formats.common.files import replacing
-from ..formats.common.sheets import write_rows
-from . import overview
+from ..formats.common.tables import write_rows
+from . import consensus, overview, stages
 from .database import Database, reading
 from .folder import Campaign
 from .labels import labelled_topics
@@ -18,12 +20,13 @@ from .workers import PLATFORMS
 _PAY = """
     SELECT workers.*, study, session, outcome, started_at,
         count(*) FILTER (WHERE NOT is_work) AS onboarding_steps,
-        count(*) FILTER (WHERE kind IN ('annotation', 'gold')) AS tasks,
-        count(*) FILTER (WHERE kind IN ('review', 'settlement')) AS reviews,
+        count(*) FILTER (WHERE is_work AND NOT is_review) AS tasks,
+        count(*) FILTER (WHERE is_review) AS reviews,
         total(mentions) FILTER (WHERE is_work) AS mentions,
         total(active_seconds) FILTER (WHERE NOT is_work) AS onboarding_seconds,
         total(active_seconds) AS active_seconds,
-        max(submitted_at) AS last_submitted_at
+        max(submitted_at) AS last_submitted_at,
+        (SELECT count(*) FROM claims WHERE visit = visits.id AND state = 'skipped') AS skipped
     FROM visits JOIN workers ON workers.id = visits.worker
     LEFT JOIN claims ON visit = visits.id AND submitted_at
     GROUP BY visits.id ORDER BY workers.id, visits.id
@@ -31,29 +34,78 @@ _PAY = """
 _PAY_COLUMNS = (
     *("worker", "source", "platform_id", "study", "session", "status", "outcome"),
     *("onboarding_steps", "tasks", "reviews", "mentions", "onboarding_minutes", "active_minutes"),
-    *("joined", "last_submission"),
+    *("joined", "last_submission", "skipped"),
 )
 
 
 def annotations(campaign: Campaign, *, pseudonyms: bool = False) -> list[Topic]:
     with campaign.connected() as db, reading(db):
-        crowd = labelled_topics(db, pseudonyms=pseudonyms)
-        progress = overview.progress(db, campaign.config)
-    if not crowd:
-        raise CrowdCorefError(f"{campaign.path}: no task has been annotated yet")
-    total, stages = progress["topics"], progress["stages"]
-    if len(crowd) < total:
-        warn(f"{total - len(crowd)} of {total} topics have no annotation yet, and are left out")
-    if waiting := len(crowd) - stages["finished"] - stages["aggregating"]:
-        warn(f"{waiting} of the exported topics still wait for an annotator or a reviewer")
-    return crowd
+        _warn_of_gaps(db, campaign)
+        return labelled_topics(db, pseudonyms=pseudonyms)
 
 
 def chains(campaign: Campaign) -> list[Topic]:
-    """A fresh aggregation of all that has come in. It names no worker."""
-    from ..api.aggregation import aggregate
+    """A fresh aggregation of all that counts. It names no worker."""
+    with campaign.connected() as db:
+        assessment = consensus.assess(db)
+        due = {finding.topic for finding in assessment.findings if finding.stops}
+        _warn_of_gaps(db, campaign, due if campaign.config.review.mode == "consensus" else ())
+    return assessment.results
 
-    return aggregate(annotations(campaign))
+
+def _warn_of_gaps(db: Database, campaign: Campaign, due_for_review: Collection[int] = ()) -> None:
+    """`due_for_review` is what a fresh aggregation found, and the server may not know yet."""
+    tasks = stages.select(db, campaign.config, stages.STAGED).fetchall()
+    labelled = [task for task in tasks if task["fingerprint"]]
+    if not labelled:
+        raise CrowdCorefError(f"{campaign.path}: no task has been annotated yet")
+    if missing := len(tasks) - len(labelled):
+        warn(f"{missing} of {len(tasks)} topics have no annotation yet, and are left out")
+    if waiting := sum(
+        task["stage"] in (stages.ANNOTATING, stages.REVIEWING) or task["id"] in due_for_review
+        for task in labelled
+    ):
+        warn(f"{waiting} of the exported topics still wait for an annotator or a reviewer")
+    query = """
+        SELECT DISTINCT name FROM workers JOIN claims ON worker = workers.id
+        WHERE failed AND NOT left_out AND is_work AND submitted_at
+    """
+    if failed := [name for (name,) in db.execute(query)]:
+        warn(
+            f"the labels of {show_some(failed)} are left out, as they are not qualified; "
+            "to keep them, admit those workers on the organiser's page"
+        )
+
+
+class ForRelease(NamedTuple):
+    # Every task that has labels that count, under the workers' own ids.
+    labelled: list[Topic]
+    # Every text as it was given, whole and without labels.
+    texts: list[Topic]
+    # Why a worker's labels do not count.
+    left_out: dict[str, str]
+    # The ids of the tasks that still wait for an annotator or a reviewer.
+    unfinished: set[str]
+
+
+def for_release(path: Path) -> ForRelease:
+    campaign = Campaign.open(path, to_read=True)
+    texts = """
+        SELECT record FROM topics JOIN records ON topic = id
+        WHERE role IN ('task', 'text') AND whole IS NULL AND NOT withdrawn ORDER BY id
+    """
+    left_out = """
+        SELECT name, iif(left_out, 'left out by the organiser', 'did not pass the qualification')
+        FROM workers WHERE left_out OR failed
+    """
+    waiting = f"SELECT name FROM ({stages.STAGED}) WHERE stage IN ('annotating', 'reviewing')"
+    with campaign.connected() as db, reading(db):
+        return ForRelease(
+            labelled_topics(db),
+            [Topic.from_dict(json.loads(record)) for (record,) in db.execute(texts)],
+            dict(db.execute(left_out).fetchall()),
+            {name for (name,) in stages.select(db, campaign.config, waiting)},
+        )
 
 
 def write_pay(campaign: Campaign, path: Path, *, pseudonyms: bool = False) -> None:
@@ -77,6 +129,7 @@ def _pay_rows(db: Database, pseudonyms: bool) -> Iterator[Sequence[object]]:
             *(int(row[name]) for name in ("onboarding_steps", "tasks", "reviews", "mentions")),
             *(round(row[name] / 60, 2) for name in ("onboarding_seconds", "active_seconds")),
             *(_time(row[name]) for name in ("started_at", "last_submitted_at")),
+            row["skipped"],
         )
 
 

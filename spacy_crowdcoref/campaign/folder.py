@@ -1,27 +1,32 @@
 """A campaign's folder: its settings, its database and its own lessons."""
 
 import json
+import os
 import shutil
 import sqlite3
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Self
 
 from ..data.fields import as_object
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at, show
 from ..formats.common.files import numbered_lines, replacing
-from . import database, topics
-from .config import TEMPLATE, Config
+from . import changes, claims, damage, database, topics, upgrade
+from .config import PRACTICE, TEMPLATE, TUTORIAL, Config, in_force
 from .database import Database
+from .kinds import TASK
 
 CONFIG, DATABASE = "campaign.toml", "campaign.db"
-TUTORIAL, PRACTICE = "tutorial", "practice"
+_LOG = f"{DATABASE}-wal"
 # A new campaign's budget allows this many extra annotations for each task.
 _BUDGET_PER_TASK = 0.3
+# Fairer than the default, which holds for settings that name none: see docs/campaign.md.
+_ADVISED_PASS_SCORE = 0.5
 
 
 @dataclass(frozen=True)
@@ -30,37 +35,94 @@ class Campaign:
     config: Config
     # The organiser's own lessons, by file name.
     lessons: Mapping[str, Mapping[str, Any]]
+    # SQLite must write beside a database even to read it, so a read-only one is read from a copy.
+    copy: TemporaryDirectory[str] | None = None
 
     @classmethod
-    def open(cls, path: Path) -> Self:
+    def open(cls, path: Path, *, to_read: bool = False) -> Self:
+        """Check the database, bring it up to date, and put campaign.toml in force."""
+        campaign = cls._unchecked(path)
+        if not all(os.access(place, os.W_OK) for place in (path, path / DATABASE)):
+            if not to_read:
+                raise CrowdCorefError(
+                    f"{path}: is read-only; make it writable, or work on a `campaign backup` of it"
+                )
+            campaign = campaign._copied()
+        with campaign.connected() as db, at(path / DATABASE):
+            campaign._bring_up_to_date(db)
+        return campaign
+
+    @classmethod
+    def as_served(cls, path: Path) -> Self:
+        """With the settings in force, whatever has been done to campaign.toml since."""
+        with closing(database.connect(path / DATABASE)) as db:
+            return cls(path, in_force(db), {})
+
+    @classmethod
+    def _unchecked(cls, path: Path) -> Self:
         if not (path / DATABASE).is_file():
             raise CrowdCorefError(
                 f"{path}: holds no {DATABASE}; check the path, or run `crowdcoref campaign create`"
             )
         config = Config.read(path / CONFIG)
         own = [name for name in config.onboarding.lessons if name not in (TUTORIAL, PRACTICE)]
-        campaign = cls(path, config, {name: _lesson(path, name) for name in own})
-        with campaign.connected() as db, at(path / DATABASE):
-            database.migrate(db)
-        return campaign
+        return cls(path, config, {name: _lesson(path, name) for name in own})
+
+    def _copied(self) -> Self:
+        copy = TemporaryDirectory()
+        for name in (DATABASE, _LOG):
+            try:
+                shutil.copyfile(self.path / name, Path(copy.name, name))
+            except FileNotFoundError:
+                pass
+            except OSError as error:
+                raise CrowdCorefError(f"{self.path / name}: {error.strerror}") from None
+        return replace(self, copy=copy)
+
+    def _bring_up_to_date(self, db: Database) -> None:
+        is_current = database.version_of(db) == database.SCHEMA_VERSION
+        damage.check(db, self.file)
+        if (
+            is_current
+            and changes.is_in_force(db, self.config, self.lessons)
+            and not claims.idle(db)
+        ):
+            return
+        with database.migrating(db) as old_version:
+            assessed = upgrade.remember_version_1(db, self.config) if old_version == 1 else None
+            if not changes.is_in_force(db, self.config, self.lessons):
+                changes.put_in_force(db, self.config, self.lessons)
+            if assessed is not None:
+                upgrade.keep_findings(db, assessed)
+            claims.expire_idle(db)
 
     @classmethod
     def create(cls, path: Path, by_role: Mapping[str, Sequence[Topic]]) -> Self:
-        budget = ceil(_BUDGET_PER_TASK * len(by_role[topics.TASK]))
+        settings = {
+            "budget": ceil(_BUDGET_PER_TASK * len(by_role[TASK])),
+            "pass_score": _ADVISED_PASS_SCORE,
+        }
         with _new_folder(path) as draft:
-            text = TEMPLATE.read_text("utf-8").replace("\nbudget = 0\n", f"\nbudget = {budget}\n")
-            (draft / CONFIG).write_text(text, "utf-8")
+            (draft / CONFIG).write_text(_template_with(settings), "utf-8")
             database.create(draft / DATABASE)
-            with cls.open(draft).connected() as db, database.writing(db):
-                topics.add(db, topics.prepare(by_role))
+            cls.open(draft).add(topics.prepare(by_role))
         return cls.open(path)
 
-    def owns(self, path: Path) -> bool:
-        names = (CONFIG, DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", *self.lessons)
-        return any(path.resolve() == (self.path / name).resolve() for name in names)
+    def add(
+        self, entries: Sequence[topics.Entry], *, replacing: bool = False
+    ) -> list[topics.Entry]:
+        with self.connected() as db:
+            with database.writing(db):
+                added = topics.add(db, entries, replacing=replacing)
+            topics.warn_of_repeated_texts(db, added)
+        return added
+
+    @property
+    def file(self) -> Path:
+        return Path(self.copy.name if self.copy else self.path, DATABASE)
 
     def connect(self) -> Database:
-        return database.connect(self.path / DATABASE)
+        return database.connect(self.file)
 
     @contextmanager
     def connected(self) -> Iterator[Database]:
@@ -69,25 +131,62 @@ class Campaign:
             with closing(self.connect()) as db:
                 yield db
         except sqlite3.DatabaseError as error:
-            raise CrowdCorefError(f"{self.path / DATABASE}: cannot be used: {error}") from None
+            cause = damage.explained(error) or f"cannot be used: {error}"
+            raise CrowdCorefError(f"{self.path / DATABASE}: {cause}") from None
 
     def back_up(self, path: Path) -> None:
         """Copy one moment of the campaign to a folder that can itself be served."""
         with _new_folder(path) as draft:
-            for name in (CONFIG, *self.lessons):
-                shutil.copy(self.path / name, draft / name)
+            self._copy_settings(draft)
             (draft / DATABASE).touch(mode=0o600)
             with self.connected() as db, closing(sqlite3.connect(draft / DATABASE)) as copy:
                 db.backup(copy)
+
+    @classmethod
+    def recover(cls, damaged: Path, path: Path) -> Self:
+        """A new campaign from what can be read of a damaged one, which is left as it is."""
+        old = cls._unchecked(damaged)._copied()
+        with _new_folder(path) as draft:
+            old._copy_settings(draft)
+            try:
+                damage.salvage(old.file, draft / DATABASE)
+            except (sqlite3.DatabaseError, CrowdCorefError) as error:
+                raise CrowdCorefError(
+                    f"{damaged / DATABASE}: nothing can be read ({error}); serve a backup"
+                ) from None
+            cls.open(draft)
+        return cls.open(path)
+
+    def _copy_settings(self, folder: Path) -> None:
+        for name in (CONFIG, *self.lessons):
+            shutil.copyfile(self.path / name, folder / name)
+
+
+def _template_with(settings: Mapping[str, object]) -> str:
+    lines = TEMPLATE.read_text("utf-8").splitlines()
+    for place, line in enumerate(lines):
+        if (name := line.partition(" = ")[0]) in settings:
+            lines[place] = f"{name} = {json.dumps(settings[name])}"
+    return "\n".join([*lines, ""])
 
 
 @contextmanager
 def _new_folder(path: Path) -> Iterator[Path]:
     if path.is_dir() and any(path.iterdir()):
         raise CrowdCorefError(f"{path}: is not empty; name a new folder")
-    with replacing(path, folder=True) as draft:
-        draft.mkdir()
-        yield draft
+    if not path.is_dir():
+        with replacing(path, folder=True) as draft:
+            draft.mkdir()
+            yield draft
+        return
+    # An empty folder may be the one that the user's shell is in, so it is filled, not replaced.
+    try:
+        with TemporaryDirectory(prefix=".crowdcoref-", dir=path) as inner:
+            yield Path(inner)
+            for file in Path(inner).iterdir():
+                file.rename(path / file.name)
+    except OSError as error:
+        raise CrowdCorefError(f"{path}: cannot be written: {error.strerror}") from None
 
 
 def _lesson(folder: Path, name: str) -> Mapping[str, Any]:

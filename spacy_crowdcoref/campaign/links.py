@@ -1,12 +1,13 @@
 """The links that people open. A token after `#` never reaches a proxy's log."""
 
 from .config import Config
-from .database import LINK, MTURK, ORGANISER, PROLIFIC, Database, setting
+from .database import LINK, MTURK, ORGANISER, PROLIFIC, Database, new_token, put_setting, setting
 from .platforms import PARAMETERS
 
 _DEFAULT_ADDRESS = "http://127.0.0.1:8000"
 # The setting that holds where the campaign was last served.
 ADDRESS = "address"
+_RETIRED = "retired {}"
 
 
 def _base(db: Database, config: Config) -> str:
@@ -20,6 +21,19 @@ def personal(db: Database, config: Config, token: str) -> str:
 
 def organiser(db: Database, config: Config) -> str:
     return f"{_base(db, config)}/organiser#{setting(db, ORGANISER)}"
+
+
+def renew(db: Database, name: str) -> None:
+    """A platform's workers have no other link, so its old key still leads back to their work."""
+    if name in PARAMETERS:
+        put_setting(
+            db, _RETIRED.format(name), " ".join([*retired_keys(db, name), setting(db, name)])
+        )
+    put_setting(db, name, new_token())
+
+
+def retired_keys(db: Database, name: str) -> list[str]:
+    return setting(db, _RETIRED.format(name)).split()
 
 
 def ways_in(db: Database, config: Config) -> dict[str, str]:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 from ..data.records import Annotation, Topic
 from ..data.views import clusters_of
 from ..scoring.corpus import count, summarise
-from . import claims, folder, topics
-from .config import Config
+from . import claims, counting
+from .config import PRACTICE, Config
 from .database import Database, Row, scalar
+from .kinds import LESSON, QUALIFICATION
 
 
 class Step(NamedTuple):
@@ -20,21 +21,21 @@ def steps(db: Database, config: Config, visit: Row) -> list[tuple[Step, bool]]:
     """The worker's steps in order, each with whether it is done."""
     plan: list[Step] = []
     for lesson in dict.fromkeys(config.onboarding.lessons):
-        own = _steps_on(db, topics.PRACTICE) if lesson == folder.PRACTICE else []
-        plan += own or [Step(claims.LESSON, lesson=lesson)]
+        own = _steps_on(db, PRACTICE) if lesson == PRACTICE else []
+        plan += own or [Step(LESSON, lesson=lesson)]
     # The organiser chose the reviewers, so they take no test.
     if not visit["reviewer"]:
-        plan += _steps_on(db, topics.QUALIFICATION)
+        plan += _steps_on(db, QUALIFICATION)
     query = """
         SELECT kind, topic, lesson FROM claims WHERE worker = ? AND submitted_at AND NOT is_work
     """
     done = {Step(*row) for row in db.execute(query, (visit["worker"],))}
     decided = visit["qualified"] is not None
-    return [(s, s in done or (decided and s.kind == claims.QUALIFICATION)) for s in plan]
+    return [(s, s in done or (decided and s.kind == QUALIFICATION)) for s in plan]
 
 
 def _steps_on(db: Database, role: str) -> list[Step]:
-    rows = db.execute("SELECT id FROM topics WHERE role = ? ORDER BY id", (role,))
+    rows = db.execute("SELECT id FROM topics WHERE role = ? AND NOT withdrawn ORDER BY id", (role,))
     return [Step(role, topic) for (topic,) in rows]
 
 
@@ -60,11 +61,32 @@ def grade(gold: Topic, answer: Annotation) -> float:
     return float(summarise([counts])["conll"])
 
 
-def decide_qualification(db: Database, config: Config, visit: Row) -> None:
-    """Pass or fail the worker, once they have done every qualification topic."""
-    if visit["qualified"] is not None or not all(done for _, done in steps(db, config, visit)):
-        return
-    query = "SELECT avg(score) FROM claims WHERE worker = ? AND kind = 'qualification'"
-    if (score := scalar(db, query, visit["worker"])) is not None:
-        passed = round(score, 9) >= config.onboarding.pass_score
-        db.execute("UPDATE workers SET qualified = ? WHERE id = ?", (passed, visit["worker"]))
+def passes(db: Database, config: Config, worker: int) -> bool | None:
+    query = """
+        SELECT avg(score) FROM claims JOIN topics ON topics.id = topic
+        WHERE worker = ? AND kind = 'qualification' AND NOT withdrawn
+    """
+    score = scalar(db, query, worker)
+    return None if score is None else bool(round(score, 9) >= config.onboarding.pass_score)
+
+
+def judge(db: Database, config: Config, worker: int) -> None:
+    """Pass or fail a worker who has done the qualification, as it was when they took it."""
+    is_unfinished = """
+        SELECT 1 FROM workers, topics
+        WHERE workers.id = ? AND passed IS NULL AND role = 'qualification' AND NOT withdrawn
+            AND NOT EXISTS (SELECT 1 FROM claims
+                WHERE worker = workers.id AND topic = topics.id AND submitted_at)
+    """
+    if not scalar(db, is_unfinished, worker):
+        verdict = passes(db, config, worker)
+        db.execute("UPDATE workers SET passed = ? WHERE id = ?", (verdict, worker))
+    # A platform's session that a failure ended goes on once the failure is gone.
+    db.execute(
+        """
+        UPDATE visits SET outcome = NULL WHERE worker = ? AND outcome = 'not_qualified'
+            AND NOT (SELECT failed FROM workers WHERE id = worker)
+        """,
+        (worker,),
+    )
+    counting.recount_work_of(db, worker)

@@ -1,61 +1,66 @@
 """How the campaign stands, for the organiser's page and for `status`."""
 
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import Any
 
+from . import stages
+from .changes import NOTICE
 from .config import Config
 from .consensus import AGGREGATED_AT, is_stale
 from .database import Database, Row, scalar, setting
 
-STAGES = ("annotating", "aggregating", "reviewing", "finished")
-
-_STAGE = """
-    CASE WHEN done < :annotators + iif(reviews_taken, 0, extra) THEN 'annotating'
-        WHEN reviews_done THEN 'finished'
-        WHEN :mode = 'annotation' THEN 'reviewing'
-        WHEN aggregated != revision THEN 'aggregating'
-        WHEN :mode = 'consensus' AND unsure THEN 'reviewing'
-        ELSE 'finished' END
-"""
+# Of the work done here, apart from `imported`.
 _WORKERS = """
     SELECT workers.*,
-        count(*) FILTER (WHERE kind IN ('annotation', 'gold')) AS tasks,
-        count(*) FILTER (WHERE kind IN ('review', 'settlement')) AS reviews,
-        avg(score) FILTER (WHERE kind = 'qualification') AS qualification_score,
-        avg(score) FILTER (WHERE kind = 'gold') AS gold_score,
+        count(*) FILTER (WHERE is_work AND NOT is_review) AS tasks,
+        count(*) FILTER (WHERE is_review) AS reviews,
+        (SELECT count(*) FROM claims WHERE worker = workers.id AND visit IS NULL) AS imported,
+        (SELECT count(*) FROM claims WHERE worker = workers.id AND state = 'skipped') AS skipped,
+        avg(score) FILTER (WHERE kind = 'qualification' AND NOT withdrawn) AS qualification_score,
+        avg(score) FILTER (WHERE kind = 'gold' AND NOT withdrawn) AS gold_score,
         total(active_seconds) AS active_seconds,
-        total(mentions) FILTER (WHERE is_work) AS mentions,
+        total(claims.mentions) FILTER (WHERE is_work) AS mentions,
         total(active_seconds) FILTER (WHERE is_work) AS working_seconds,
-        total(all_singletons) FILTER (WHERE is_work) AS all_singletons
-    FROM workers LEFT JOIN claims ON worker = workers.id AND submitted_at
+        group_concat(DISTINCT flags) FILTER (WHERE is_work) AS flags,
+        max(claims.mentions / max(active_seconds, 1)) FILTER (WHERE is_work) AS fastest
+    FROM workers LEFT JOIN claims ON worker = workers.id AND submitted_at AND visit
+    LEFT JOIN topics ON topics.id = topic
     GROUP BY workers.id
 """
+_TOTALS = f"""
+    SELECT stage, count(*) AS topics, total(done) AS annotations,
+        total(max(taken, wanted) + granted) AS annotations_wanted,
+        total(reviews_done) AS reviews, total(granted) AS extra_annotations,
+        total(unsure) AS unsure_mentions
+    FROM ({stages.STAGED}) GROUP BY stage
+"""
+_FIGURES = (
+    *("topics", "annotations", "annotations_wanted", "reviews", "extra_annotations"),
+    "unsure_mentions",
+)
 
 
 def overview(db: Database, config: Config) -> dict[str, Any]:
     return {
         "title": config.title,
+        "notice": setting(db, NOTICE),
         "progress": progress(db, config),
-        "workers": [_worker(row, config) for row in db.execute(_WORKERS)],
+        "workers": workers(db, config),
     }
 
 
 def progress(db: Database, config: Config) -> dict[str, Any]:
-    rules = {"annotators": config.assignment.annotators, "mode": config.review.mode}
-    stages = f"SELECT {_STAGE}, count(*) FROM topics WHERE role = 'task' GROUP BY 1"
-    totals = db.execute(
-        """
-        SELECT count(*) AS topics, total(done) AS annotations,
-            total(max(done, :annotators + iif(reviews_taken, 0, extra))) AS annotations_wanted,
-            total(reviews_done) AS reviews, total(extra) AS extra_annotations,
-            total(unsure) FILTER (WHERE done >= :annotators AND NOT reviews_done) AS unsure_mentions
-        FROM topics WHERE role = 'task'
-        """,
-        rules,
-    ).fetchone()
-    held = "SELECT count(*) FROM claims WHERE state = 'open' AND expires_at > ?"
-    return {name: int(value) for name, value in dict(totals).items()} | {
-        "stages": dict.fromkeys(STAGES, 0) | dict(db.execute(stages, rules).fetchall()),
+    by_stage = stages.select(db, config, _TOTALS).fetchall()
+    totals = {name: int(sum(row[name] for row in by_stage)) for name in _FIGURES}
+    totals["extra_annotations"] += int(scalar(db, "SELECT total(extra) FROM topics"))
+    held = """
+        SELECT count(*) FROM claims WHERE state = 'open' AND expires_at > ? AND counts
+    """
+    return totals | {
+        "stages": dict.fromkeys(stages.STAGES, 0)
+        | {row["stage"]: row["topics"] for row in by_stage},
         "budget": config.consensus.budget,
         "open_claims": scalar(db, held, time.time()),
         "aggregated_at": float(setting(db, AGGREGATED_AT) or 0) or None,
@@ -63,18 +68,32 @@ def progress(db: Database, config: Config) -> dict[str, Any]:
     }
 
 
-def _worker(row: Row, config: Config) -> dict[str, Any]:
-    # A second at least, so that an instant answer has a speed too.
-    speed = 3600 * row["mentions"] / max(row["working_seconds"], 1) if row["mentions"] else None
+def workers(db: Database, config: Config) -> list[dict[str, Any]]:
+    rows, groups = db.execute(_WORKERS).fetchall(), defaultdict(list)
+    for row in rows:
+        if row["copy_group"]:
+            groups[row["copy_group"]].append(row["name"])
+    return [_worker(row, config, groups.get(row["copy_group"], ())) for row in rows]
+
+
+def speed(mentions: float, seconds: float) -> int | None:
+    """In mentions an hour. A second at least, so that an instant answer has a speed too."""
+    return round(3600 * mentions / max(seconds, 1)) if mentions else None
+
+
+def _worker(row: Row, config: Config, copy_group: Sequence[str]) -> dict[str, Any]:
     flags = {
-        "too fast": speed is not None and speed > config.flags.mentions_per_hour,
-        "all singletons": row["all_singletons"] > 0,
+        # In any one task, so that careful work before it cannot hide a rush.
+        "too fast": 3600 * (row["fastest"] or 0) > config.flags.mentions_per_hour,
+        **dict.fromkeys(sorted(filter(None, (row["flags"] or "").split(","))), True),
         "low gold score": row["gold_score"] is not None
         and row["gold_score"] < config.onboarding.pass_score,
+        "skips most": row["skipped"] > max(row["tasks"] + row["reviews"], 2),
+        "suspected copy": bool(copy_group),
     }
     copied = (
-        *("id", "name", "pseudonym", "source", "tasks", "reviews", "reliability"),
-        *("qualification_score", "gold_score", "active_seconds"),
+        *("id", "name", "pseudonym", "source", "tasks", "reviews", "imported", "skipped"),
+        *("reliability", "qualification_score", "gold_score", "active_seconds"),
     )
     return {
         **{name: row[name] for name in copied},
@@ -82,8 +101,9 @@ def _worker(row: Row, config: Config) -> dict[str, Any]:
         "qualified": None if row["qualified"] is None else bool(row["qualified"]),
         "status": status(row),
         "mentions": int(row["mentions"]),
-        "mentions_per_hour": speed and round(speed),
+        "mentions_per_hour": speed(row["mentions"], row["working_seconds"]),
         "flags": [flag for flag, raised in flags.items() if raised],
+        "copies": [name for name in copy_group if name != row["name"]],
     }
 
 
@@ -94,4 +114,4 @@ def status(worker: Row) -> str:
         return "paused"
     if worker["reviewer"]:
         return "reviewer"
-    return "not qualified" if worker["qualified"] == 0 else "annotator"
+    return "not qualified" if worker["failed"] else "annotator"

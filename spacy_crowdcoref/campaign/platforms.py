@@ -8,10 +8,11 @@ from xml.sax.saxutils import escape
 
 from ..errors import CrowdCorefError, show
 from ..formats.common.files import replacing, write_lines
-from ..formats.common.sheets import write_rows
+from ..formats.common.tables import write_rows
 from . import assignment, workers
 from .config import Config
 from .database import MTURK, PROLIFIC, Database, Row
+from .refusals import Unauthorised
 
 # The names of the worker's, the study's and the session's ids.
 PARAMETERS = {
@@ -37,9 +38,12 @@ _LAYOUT = """\
 
 
 def join(
-    db: Database, config: Config, source: str, parameters: Mapping[str, str]
+    db: Database, config: Config, source: str, parameters: Mapping[str, str], *, admits: bool
 ) -> dict[str, Any]:
+    """A link that has been replaced `admits` nobody new, but leads back to a session."""
     person, study, session = (parameters.get(name, "") for name in PARAMETERS[source])
+    if not (admits or workers.has_session(db, source, person, session)):
+        raise Unauthorised("this link has been replaced; ask for the new one")
     if source == MTURK and session == _PREVIEW:
         return {"token": None}
     reply = {"submit_to": _submit_url(config, parameters)} if source == MTURK else {}
@@ -63,7 +67,11 @@ def way_back(config: Config, visit: Row, reason: str, done: int) -> dict[str, An
     special = prolific.no_work_code if not done else ""
     if reason == assignment.NOT_QUALIFIED:
         special = prolific.screened_out_code
-    code = special or prolific.completion_code
+    # The completion code can approve pay by itself, so it never stands in for this one.
+    is_earned = reason != assignment.SKIPPED_MOST
+    code = special or prolific.completion_code if is_earned else prolific.skipped_code
+    if not code:
+        return None
     return {"code": code, "url": f"{prolific.return_url}?{urlencode({'cc': code})}"}
 
 

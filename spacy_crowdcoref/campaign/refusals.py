@@ -1,6 +1,6 @@
 """Why a request is turned down. Any other `CrowdCorefError` stands for invalid content."""
 
-from ..errors import CrowdCorefError
+from ..errors import CrowdCorefError, show
 
 
 class Unauthorised(CrowdCorefError):
@@ -13,6 +13,16 @@ class NotFound(CrowdCorefError):
 
 class Conflict(CrowdCorefError):
     """The request is sound, but the campaign's state does not allow it."""
+
+
+class NameTaken(Conflict):
+    """The organiser has named somebody whose name a stranger may have chosen."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"somebody joined by the shared link as {show(name)}, and may not be whom you mean; "
+            "use another name, or give --same-person if it is them"
+        )
 
 
 class TooLarge(CrowdCorefError):

@@ -6,11 +6,12 @@ from typing import Any, Self
 
 from ..annotator import configs
 from ..data.fields import Mention, as_mentions
-from ..data.records import Annotation, Topic, labelled
-from . import claims, topics
-from .config import Task
-from .database import Database, Row, scalar
-from .folder import TUTORIAL, Campaign
+from ..data.records import Topic, labelled
+from . import labels, topics
+from .changes import LESSONS
+from .config import TUTORIAL, Task
+from .database import Database, Row, scalar, setting
+from .kinds import LESSON, PRACTICE, REVIEW, SETTLEMENT
 
 # Who is who is the server's business, so the browser gets neither name.
 WORKER, REVIEWED = "you", "annotator"
@@ -30,31 +31,31 @@ class Brief:
     def of(cls, db: Database, claim: Row) -> Self:
         terms, topic = json.loads(claim["terms"]), topics.shown(db, claim["topic"])
         due = topic.mentions or ()
-        if claim["kind"] == claims.REVIEW:
-            labels = scalar(db, "SELECT labels FROM answers WHERE claim = ?", claim["subject"])
-            reviewed = Annotation(REVIEWED, **json.loads(labels))
+        if claim["kind"] == REVIEW:
+            stored = scalar(db, "SELECT labels FROM answers WHERE claim = ?", claim["subject"])
+            reviewed = labels.loaded(stored, REVIEWED)
             topic, due = replace(topic, annotations=(reviewed,)), tuple(set(labelled(reviewed)))
-        elif claim["kind"] == claims.SETTLEMENT:
+        elif claim["kind"] == SETTLEMENT:
             topic = replace(topic, **terms["dispute"]["consensus"])
             due = as_mentions(terms["dispute"]["stops"], "'stops'")
         return cls(claim["kind"], topic, Task(**terms["task"]), due)
 
 
-def component_config(db: Database, campaign: Campaign, claim: Row) -> dict[str, Any]:
-    if claim["kind"] == claims.LESSON:
-        if claim["lesson"] in campaign.lessons:
-            return dict(campaign.lessons[claim["lesson"]])
+def component_config(db: Database, claim: Row) -> dict[str, Any]:
+    if claim["kind"] == LESSON:
+        if claim["lesson"] in (own := json.loads(setting(db, LESSONS))):
+            return dict(own[claim["lesson"]])
         built_in = (
             configs.tutorial_config if claim["lesson"] == TUTORIAL else configs.practice_config
         )
         return built_in()
     brief = Brief.of(db, claim)
     options = _options(brief.rules)
-    if brief.kind == claims.PRACTICE:
+    if brief.kind == PRACTICE:
         return configs.guided_config(topics.with_gold(db, claim["topic"]), **_wording(brief.rules))
-    if brief.kind == claims.REVIEW:
+    if brief.kind == REVIEW:
         return configs.review_config(brief.topic, REVIEWED, **options)
-    if brief.kind == claims.SETTLEMENT:
+    if brief.kind == SETTLEMENT:
         return configs.consensus_config(brief.topic, stops=brief.due, **options)
     return configs.annotation_config(brief.topic, **options)
 

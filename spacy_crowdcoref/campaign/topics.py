@@ -1,19 +1,25 @@
 """The campaign's topics. Gold is stored apart from the text, so that it takes a call to get it."""
 
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 from ..annotator.configs import FEEDBACK
 from ..data.records import Document, Topic
+from ..data.speakers import SPEAKERS
 from ..data.views import clusters_of, has_chains, mentions_of
 from ..errors import CrowdCorefError, at, show, show_some, warn
-from .database import Database, scalar
+from ..passages.origins import CONTEXT, KIND
+from . import changes, counting
+from .database import Database, Row, insert, new_token, scalar
+from .kinds import PRACTICE, QUALIFICATION, REPLACED, TASK
+from .refusals import Conflict, NotFound
 
-TASK, PRACTICE, QUALIFICATION, GOLD = ("task", "practice", "qualification", "gold")
+# Two of ezCoref's passages. With fewer, a verdict is much a matter of luck: see docs/campaign.md.
+_FEWEST_MENTIONS_TO_JUDGE_BY = 100
 
 
 class Entry(NamedTuple):
@@ -21,16 +27,20 @@ class Entry(NamedTuple):
     role: str
     record: str
     gold: str | None
+    mentions: int
 
 
 def prepare(by_role: Mapping[str, Sequence[Topic]]) -> list[Entry]:
     """The slow part of adding topics, which needs no lock on the database."""
     if labelled := [topic.id for topic in by_role.get(TASK, ()) if topic.annotations]:
-        warn(f"the annotations that came with {show_some(labelled)} are left out of the campaign")
-    return [_entry(topic, role) for role, topics in by_role.items() for topic in topics]
+        warn(
+            f"the annotations that came with {show_some(labelled)} are left out of the campaign; "
+            "to count them, run `crowdcoref campaign import`"
+        )
+    return [entry_for(topic, role) for role, topics in by_role.items() for topic in topics]
 
 
-def _entry(topic: Topic, role: str) -> Entry:
+def entry_for(topic: Topic, role: str) -> Entry:
     with at(f"topic {show(topic.id)}"):
         if role != TASK and not any(len(cluster) > 1 for cluster in clusters_of(topic)):
             raise CrowdCorefError(f"a --{role} topic needs gold with at least one link")
@@ -40,42 +50,114 @@ def _entry(topic: Topic, role: str) -> Entry:
     bare = replace(topic, mentions=mentions, annotations=(), clusters=None, links=None)
     chains = {k: v for k, v in topic.to_dict().items() if k in ("clusters", "links", FEEDBACK)}
     gold = None if role == TASK else json.dumps(chains)
-    return Entry(topic.id, role, json.dumps(bare.to_dict()), gold)
+    return Entry(topic.id, role, json.dumps(bare.to_dict()), gold, len(mentions))
 
 
-def add(db: Database, entries: Sequence[Entry]) -> Counter[str]:
-    """How many of each role were new. A topic that is there already is passed over."""
-    added = Counter[str]()
+def find(db: Database, name: str) -> Row | None:
+    query = "SELECT * FROM topics JOIN records ON topic = id WHERE name = ?"
+    found: Row | None = db.execute(query, (name,)).fetchone()
+    return found
+
+
+def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> list[Entry]:
+    """Gives those that were new. A topic that is there already is passed over."""
+    added = []
     for entry in entries:
-        old = db.execute(
-            "SELECT name, role, record, gold FROM topics JOIN records ON topic = id WHERE name = ?",
-            (entry.name,),
-        ).fetchone()
-        if old is None:
-            topic = db.execute("INSERT INTO topics (name, role) VALUES (?, ?)", entry[:2]).lastrowid
-            db.execute("INSERT INTO records VALUES (?, ?, ?, NULL)", (topic, *entry[2:]))
-            added[entry.role] += 1
-        elif tuple(old) != entry:
-            difference = "other content" if old["role"] == entry.role else f"the role {old['role']}"
-            raise CrowdCorefError(
-                f"topic {show(entry.name)} is in the campaign already, with {difference}; "
-                "leave it out or rename it"
-            )
+        if old := find(db, entry.name):
+            if (old["role"], old["record"], old["gold"]) == (entry.role, entry.record, entry.gold):
+                if old["withdrawn"]:
+                    warn(f"topic {show(entry.name)} stays withdrawn; see `withdraw --undo`")
+                continue
+            if not replacing:
+                what = "other content" if old["role"] == entry.role else f"the role {old['role']}"
+                raise CrowdCorefError(
+                    f"topic {show(entry.name)} is in the campaign already, with {what}; "
+                    "leave it out, rename it, or give `add` the flag --replace"
+                )
+            _set_aside(db, old)
+        _insert(db, entry)
+        added.append(entry)
     _check_gold_stays_secret(db)
+    if any(entry.role == QUALIFICATION for entry in added):
+        changes.announce_new_qualification(db)
+        _warn_of_a_short_qualification(db)
     return added
+
+
+def _insert(db: Database, entry: Entry) -> None:
+    topic = insert(db, "topics", name=entry.name, role=entry.role, mentions=entry.mentions)
+    insert(db, "records", topic=topic, record=entry.record, gold=entry.gold)
+    counting.recount(db, topic)
+
+
+def _set_aside(db: Database, old: Row) -> None:
+    """It is kept under another name, so that somebody in mid-task can still hand in and be paid."""
+    if scalar(db, "SELECT 1 FROM claims WHERE topic = ? AND submitted_at", old["id"]):
+        raise Conflict(
+            f"topic {show(old['name'])} has answers, so it cannot be replaced; withdraw it, and "
+            "add the new one under another id"
+        )
+    db.execute(
+        "UPDATE topics SET name = ?, role = ?, withdrawn = TRUE WHERE id = ?",
+        (f"{old['name']} (replaced {new_token()[:6]})", REPLACED, old["id"]),
+    )
+    counting.recount(db, old["id"])
+
+
+def withdraw(db: Database, topic: int, *, undo: bool = False) -> None:
+    """Nobody gets it any more, and it is in no export. Its answers are kept, and paid."""
+    query = "SELECT name, role FROM topics WHERE id = ? AND role != ?"
+    if (found := db.execute(query, (topic, REPLACED)).fetchone()) is None:
+        raise NotFound("there is no such topic")
+    cause = f"{show(found['name'])} was {'put back' if undo else 'withdrawn'}"
+    with changes.judging_again(db, cause) if found["role"] == QUALIFICATION else nullcontext():
+        db.execute("UPDATE topics SET withdrawn = ? WHERE id = ?", (not undo, topic))
+        counting.recount(db, topic)
+
+
+def _warn_of_a_short_qualification(db: Database) -> None:
+    query = "SELECT sum(mentions) FROM topics WHERE role = 'qualification' AND NOT withdrawn"
+    if (mentions := scalar(db, query)) < _FEWEST_MENTIONS_TO_JUDGE_BY:
+        warn(
+            f"the qualification has {mentions} mentions, which is too short to judge by: good "
+            "workers will fail it by chance; use three passages of about 50 mentions"
+        )
+
+
+def _wording(record: str) -> str:
+    """The text, however it is cut into tokens."""
+    return "".join("".join(json.loads(record)["tokens"]).casefold().split())
+
+
+def warn_of_repeated_texts(db: Database, added: Sequence[Entry]) -> None:
+    """It reads every text, so it is for after the write."""
+    query = "SELECT name, role, record FROM topics JOIN records ON topic = id WHERE NOT withdrawn"
+    first: dict[int, Row] = {}
+    new, repeats = {entry.name for entry in added}, []
+    for row in db.execute(f"{query} AND whole IS NULL ORDER BY id"):
+        twin = first.setdefault(hash(_wording(row["record"])), row)
+        if twin is not row and row["name"] in new:
+            repeats.append(
+                f"{show(row['name'])} has the text of {twin['role']} {show(twin['name'])}"
+            )
+    if repeats:
+        more = f", and {len(repeats) - 3} more are repeats" * (len(repeats) > 3)
+        warn(
+            f"{', '.join(repeats[:3])}{more}; a worker may meet it twice, and be paid twice, "
+            "unless you run `crowdcoref campaign withdraw`"
+        )
 
 
 def _check_gold_stays_secret(db: Database) -> None:
     """Practice shows its gold, so no graded topic may have the same text."""
-    rows = db.execute(
-        "SELECT name, role, record FROM topics JOIN records ON topic = id WHERE role != 'task'"
-    )
-    texts = [(name, role, tuple(json.loads(record)["tokens"])) for name, role, record in rows]
-    practised = {tokens: name for name, role, tokens in texts if role == PRACTICE}
-    for name, role, tokens in texts:
-        if role != PRACTICE and tokens in practised:
+    query = "SELECT name, role, record FROM topics JOIN records ON topic = id WHERE gold NOTNULL"
+    rows = db.execute(f"{query} AND role != ?", (REPLACED,))
+    texts = [(name, role, _wording(record)) for name, role, record in rows]
+    practised = {wording: name for name, role, wording in texts if role == PRACTICE}
+    for name, role, wording in texts:
+        if role != PRACTICE and wording in practised:
             raise CrowdCorefError(
-                f"topic {show(name)} has the text of practice topic {show(practised[tokens])}, "
+                f"topic {show(name)} has the text of practice topic {show(practised[wording])}, "
                 "which gives its gold away; use another text"
             )
 
@@ -97,26 +179,10 @@ def _anonymous(record: str) -> Topic:
         sentence_starts=data.get("sentence_starts", ()),
         documents=tuple(documents) if len(documents) > 1 else (),
         mentions=data["mentions"],
+        extra={name: data[name] for name in (SPEAKERS, CONTEXT, KIND) if name in data},
     )
 
 
 def with_gold(db: Database, topic: int) -> Topic:
     gold = json.loads(scalar(db, "SELECT gold FROM records WHERE topic = ?", topic))
     return Topic.from_dict(shown(db, topic).to_dict() | gold)
-
-
-def recount(db: Database, topic: int, *, labels_changed: bool = False) -> None:
-    """To be called whenever a claim on the topic starts or stops counting."""
-    db.execute(
-        """
-        UPDATE topics SET revision = revision + :changed,
-            (taken, done, reviews_taken, reviews_done) = (
-                SELECT count(*) FILTER (WHERE kind = 'annotation'),
-                    count(*) FILTER (WHERE kind = 'annotation' AND state = 'submitted'),
-                    count(*) FILTER (WHERE kind != 'annotation'),
-                    count(*) FILTER (WHERE kind != 'annotation' AND state = 'submitted')
-                FROM counted WHERE topic = :topic)
-        WHERE id = :topic AND role = 'task'
-        """,
-        {"topic": topic, "changed": labels_changed},
-    )

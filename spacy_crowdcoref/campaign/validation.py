@@ -6,10 +6,11 @@ from dataclasses import replace
 from itertools import accumulate
 from typing import Any
 
-from ..data.fields import DN, DO, Mention
+from ..data.fields import DN, DO, Mention, as_records
 from ..data.records import Annotation, Link, labelled, named
+from ..data.reviews import FIXES, KEPT, fixes_of
 from ..errors import CrowdCorefError, show, show_some
-from . import claims
+from .kinds import REVIEW, SETTLEMENT
 from .tasks import WORKER, Brief
 
 
@@ -28,11 +29,36 @@ def checked_answer(brief: Brief, submitted: Mapping[str, Any]) -> Annotation:
     replace(brief.topic, annotations=(answer,))
     _check_labels(brief, answer)
     _check_spans(brief, answer)
-    return answer
+    marks = _fixes(brief, answer, submitted) | _kept(brief, answer, submitted)
+    return replace(answer, extra=marks or None)
+
+
+def _fixes(brief: Brief, answer: Annotation, submitted: Mapping[str, Any]) -> dict[str, Any]:
+    fixes = fixes_of(replace(answer, extra={FIXES: submitted.get(FIXES)}))
+    _refuse(set(fixes.values()) - named(answer), "is said to be a fix, and is not in the answer")
+    _refuse(fixes.keys() - _offered(brief), "is said to be fixed, and was not offered")
+    return {FIXES: list(fixes.items())} if fixes else {}
+
+
+def _kept(brief: Brief, answer: Annotation, submitted: Mapping[str, Any]) -> dict[str, Any]:
+    """The links of the consensus that a reviewer left standing, with the server's confidences."""
+    if brief.kind != SETTLEMENT or submitted.get(KEPT) is None:
+        return {}
+    links = as_records(submitted[KEPT], repr(KEPT), Link, Link.from_dict)
+    confidence = {link.mention: link.confidence for link in brief.topic.links or ()}
+    spans = {span for link in links for span in (link.mention, *link.antecedents)}
+    _refuse(spans - _offered(brief) - named(answer), "is said to be kept, and was not offered")
+    kept = (replace(link, confidence=confidence.get(link.mention), extra=None) for link in links)
+    return {KEPT: [link.to_dict() for link in kept]}
+
+
+def _offered(brief: Brief) -> set[Mention]:
+    rejected = (span for reviewed in brief.topic.annotations for span in reviewed.rejected)
+    return {*brief.due, *(brief.topic.mentions or ()), *rejected}
 
 
 def _check_labels(brief: Brief, answer: Annotation) -> None:
-    is_settlement = brief.kind == claims.SETTLEMENT
+    is_settlement = brief.kind == SETTLEMENT
     if is_settlement != (answer.clusters is None):
         needed = "'links', and no 'clusters'" if is_settlement else "'clusters'"
         raise CrowdCorefError(f"this task's answer needs {needed}")
@@ -50,7 +76,7 @@ def _check_labels(brief: Brief, answer: Annotation) -> None:
 def _check_spans(brief: Brief, answer: Annotation) -> None:
     rules, spans, rejected = brief.rules, set(labelled(answer)), set(answer.rejected)
     earlier = {span for reviewed in brief.topic.annotations for span in reviewed.rejected}
-    offered = {*brief.due, *(brief.topic.mentions or ()), *earlier}
+    offered = _offered(brief)
     new, missing = spans - offered, set(brief.due) - spans - rejected
     if len(new) > len(brief.topic.tokens):
         raise CrowdCorefError("the answer adds more mentions than the text has tokens")
@@ -61,10 +87,16 @@ def _check_spans(brief: Brief, answer: Annotation) -> None:
         _refuse(() if rules.reject_mentions else rejected - earlier, "may not be rejected")
         return
     # A fix moves a span, may swallow its neighbours and, in a review, may split it.
-    _refuse(_apart(missing, spans - set(brief.due)), "has no decision")
-    is_review = brief.kind in (claims.REVIEW, claims.SETTLEMENT)
+    _refuse(undecided(brief.due, answer), "has no decision")
+    is_review = brief.kind in (REVIEW, SETTLEMENT)
     if not (rules.add_mentions or is_review) and len(spans) > len(offered):
         _refuse(new, "was not offered")
+
+
+def undecided(due: Collection[Mention], answer: Annotation) -> list[Mention]:
+    """The mentions that the answer has not labelled, rejected or moved."""
+    spans = set(labelled(answer))
+    return _apart(set(due) - spans - set(answer.rejected), spans.difference(due))
 
 
 def _apart(spans: Iterable[Mention], others: Iterable[Mention]) -> list[Mention]:

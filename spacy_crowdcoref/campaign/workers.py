@@ -6,21 +6,28 @@ import time
 import unicodedata
 from collections.abc import Mapping
 
-from ..errors import CrowdCorefError, show
-from . import claims, topics
-from .config import Config
-from .database import LINK, MTURK, PROLIFIC, Database, Row, new_token, scalar
-from .refusals import Conflict, NotFound
+from ..errors import CrowdCorefError, show, warn
+from . import onboarding
+from .config import Config, in_force
+from .database import LINK, MTURK, PROLIFIC, Database, Row, insert, new_token, scalar
+from .refusals import Conflict, NameTaken, NotFound
 
-INVITATION = "invitation"
+INVITATION, IMPORT = "invitation", "import"
 PLATFORMS = (PROLIFIC, MTURK)
-# A reviewer's trusted decisions go under another id, since trust is given to an id as a whole.
-REVIEW_SUFFIX = " (review)"
 
-_RESERVED = re.compile(rf"^({'|'.join(PLATFORMS)}):|{re.escape(REVIEW_SUFFIX)}$")
+# The platforms' ids, and those under which reviews are exported.
+_RESERVED = re.compile(rf"^({'|'.join(PLATFORMS)}):| \(review( of .*)?\)$")
 _LONGEST_NAME = 255
+_SWITCHES = {
+    "paused": "paused = ?",
+    "left_out": "left_out = ?",
+    "reviewer": "reviewer = ?",
+    # Agreeing with the test overrules nothing, so that an admission can be undone.
+    "qualified": "overruled = nullif(?, passed)",
+}
 _VISIT = """
-    SELECT visits.*, name, source, reviewer, qualified, paused OR left_out AS stopped
+    SELECT visits.*, name, source, reviewer, qualified, failed,
+        paused OR left_out AS stopped, pseudonym
     FROM visits JOIN workers ON workers.id = worker
 """
 
@@ -31,21 +38,62 @@ def visit_of(db: Database, token: str) -> Row | None:
     return visit
 
 
-def invite(db: Database, name: str, *, reviewer: bool = False) -> str:
+def invite(db: Database, name: str, *, reviewer: bool = False, same_person: bool = False) -> str:
     """The worker's token. Inviting someone again gives the one that they have."""
     name = _own_name(name)
     worker = _find(db, name) or _enrol(db, name, INVITATION)
+    if _chose_own_name(db, worker) and not same_person:
+        if reviewer:
+            raise NameTaken(name)
+        warn(f"somebody joined by the shared link as {show(name)}, and this is their link")
     if reviewer:
         change(db, worker, {"reviewer": True})
     return _token(db, worker)
 
 
-def join_by_link(db: Database, config: Config, name: str) -> str:
+def refuse_stranger(db: Database, name: str) -> None:
     name = _own_name(name)
-    if _find(db, name):
+    if (worker := _find(db, name)) and _chose_own_name(db, worker):
+        raise NameTaken(name)
+
+
+def for_import(db: Database, name: str, *, same_person: bool) -> int:
+    name = _checked(name, "an annotator's id")
+    worker = _find(db, name)
+    if worker is None:
+        platform = name.partition(":")[0]
+        is_from_platform = platform in PLATFORMS and platform != name
+        return (
+            _enrol(db, name, platform) if is_from_platform else _enrol(db, _own_name(name), IMPORT)
+        )
+    if _chose_own_name(db, worker) and not same_person:
+        raise NameTaken(name)
+    return worker
+
+
+def _chose_own_name(db: Database, worker: int) -> bool:
+    """And the organiser has not vouched for them since."""
+    query = "SELECT 1 FROM workers WHERE id = ? AND source = ? AND NOT reviewer"
+    return bool(scalar(db, query, worker, LINK))
+
+
+def join_by_link(db: Database, config: Config, name: str, join_key: str | None = None) -> str:
+    """The same name with the same `join_key` is the same request, whose reply was lost."""
+    name = _own_name(name)
+    if worker := _find(db, name):
+        query = "SELECT token FROM visits WHERE worker = ? AND join_key = ?"
+        if token := scalar(db, query, worker, join_key):
+            return str(token)
         raise Conflict("that name is taken; if it is yours, open your personal link")
     _check_room(db, config)
-    return _token(db, _enrol(db, name, LINK))
+    token = _token(db, _enrol(db, name, LINK))
+    db.execute("UPDATE visits SET join_key = ? WHERE token = ?", (join_key, token))
+    return token
+
+
+def has_session(db: Database, source: str, person: str, session: str) -> bool:
+    query = f"{_VISIT} WHERE name = ? AND session = ?"
+    return scalar(db, query, f"{source}:{person}", session) is not None
 
 
 def join_from_platform(
@@ -95,9 +143,8 @@ def _check_room(db: Database, config: Config) -> None:
 
 
 def _enrol(db: Database, name: str, source: str) -> int:
-    row = (name, f"worker-{secrets.token_hex(5)}", source)
-    db.execute("INSERT INTO workers (name, pseudonym, source) VALUES (?, ?, ?)", row)
-    return int(scalar(db, "SELECT last_insert_rowid()"))
+    pseudonym = f"worker-{secrets.token_hex(5)}"
+    return insert(db, "workers", name=name, pseudonym=pseudonym, source=source)
 
 
 def _token(db: Database, worker: int, study: str = "", session: str = "") -> str:
@@ -118,29 +165,16 @@ def personal_token(db: Database, worker: int, *, renew: bool) -> str:
     if visit is None:
         raise NotFound("there is no such worker, or they come in through a platform")
     if renew:
-        db.execute("UPDATE visits SET token = ? WHERE id = ?", (new_token(), visit))
+        db.execute(
+            "UPDATE visits SET token = ?, join_key = NULL WHERE id = ?", (new_token(), visit)
+        )
     return _token(db, worker)
 
 
 def change(db: Database, worker: int, switches: Mapping[str, bool]) -> None:
     """Set any of `paused`, `left_out`, `reviewer` and `qualified`. Nothing is ever deleted."""
-    old = db.execute("SELECT * FROM workers WHERE id = ?", (worker,)).fetchone()
-    if old is None:
+    if scalar(db, "SELECT 1 FROM workers WHERE id = ?", worker) is None:
         raise NotFound("there is no such worker")
-    new = {**old, **switches}
-    if new == {**old}:
-        return
-    db.execute(
-        """
-        UPDATE workers SET paused = :paused, left_out = :left_out, reviewer = :reviewer,
-            qualified = :qualified
-        WHERE id = :id
-        """,
-        new,
-    )
-    # They get a claim back, with its draft, if they may still have it when they next ask.
-    claims.expire_all_of(db, worker)
-    if new["left_out"] != old["left_out"]:
-        query = "SELECT topic FROM claims WHERE worker = ? AND state = 'submitted' AND topic"
-        for (topic,) in db.execute(query, (worker,)).fetchall():
-            topics.recount(db, topic, labels_changed=True)
+    for name, value in switches.items():
+        db.execute(f"UPDATE workers SET {_SWITCHES[name]} WHERE id = ?", (value, worker))
+    onboarding.judge(db, in_force(db), worker)

@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import ArgumentParser, Namespace
+from collections import Counter
 from collections.abc import Callable, Mapping
 from importlib.util import find_spec
 from math import ceil
@@ -10,9 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ..data.records import Topic
-from ..errors import CrowdCorefError, warn
+from ..errors import CrowdCorefError, show, show_some, warn
 from ..io.corpus import read, writer_for
-from .flags import AddCommand, add_json, add_output, add_source_format, commands_of, write_output
+from .flags import AddCommand, add_json, add_output, commands_of, write_output
+from .reading import add_reading, reading_settings
 from .tables import aligned
 
 if TYPE_CHECKING:
@@ -25,6 +27,7 @@ _GOLD_ROLES = {
 }
 _WAYS_IN = {"link": "Workers", "prolific": "Prolific", "mturk": "Mechanical Turk"}
 _PSEUDONYMS = "replace workers' ids with pseudonyms"
+_SAME_PERSON = "whoever joined by the shared link under such a name is the person meant"
 
 
 def add_commands(command: AddCommand) -> None:
@@ -37,7 +40,20 @@ def add_commands(command: AddCommand) -> None:
         return parser
 
     _add_topics(action(create, "make a campaign's folder, with its settings and database"), "+")
-    _add_topics(action(add, "add tasks or gold, even while the campaign is served"), "*")
+    parser = action(add, "add tasks or gold, even while the campaign is served")
+    _add_topics(parser, "*")
+    parser.add_argument(
+        "--replace", action="store_true", help="replace changed topics that nobody has answered"
+    )
+
+    parser = action(import_labels, "count labels that were made elsewhere, as in a pilot")
+    parser.add_argument("input", metavar="LABELS", nargs="+", type=Path, help="files or folders")
+    parser.add_argument("--same-person", action="store_true", help=_SAME_PERSON)
+    add_reading(parser)
+
+    parser = action(withdraw, "take topics out of the campaign and its exports")
+    parser.add_argument("names", metavar="ID", nargs="+")
+    parser.add_argument("--undo", action="store_true", help="put them back")
 
     parser = action(serve, "start the server, and print its links")
     parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
@@ -53,6 +69,7 @@ def add_commands(command: AddCommand) -> None:
     parser = action(invite, "print personal links")
     parser.add_argument("names", metavar="NAME", nargs="+")
     parser.add_argument("--reviewer", action="store_true", help="they review, and do not annotate")
+    parser.add_argument("--same-person", action="store_true", help=_SAME_PERSON)
 
     add_json(action(status, "show the progress, and each worker's figures"))
 
@@ -72,12 +89,15 @@ def add_commands(command: AddCommand) -> None:
     parser = action(backup, "copy the campaign safely, even while it is served")
     parser.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
 
+    parser = action(recover, "save what can be read of a damaged campaign")
+    parser.add_argument("-o", "--output", metavar="FOLDER", type=Path, required=True)
+
 
 def _add_topics(parser: ArgumentParser, count: str) -> None:
     parser.add_argument("task", metavar="TASKS", nargs=count, type=Path, help="files or folders")
     for role, summary in _GOLD_ROLES.items():
         parser.add_argument(f"--{role}", metavar="FILE", type=Path, action="append", help=summary)
-    add_source_format(parser)
+    add_reading(parser)
 
 
 def campaign(arguments: Namespace) -> None:
@@ -88,18 +108,15 @@ def campaign(arguments: Namespace) -> None:
     arguments.action(arguments)
 
 
-def _open(arguments: Namespace) -> "Campaign":
+def _open(arguments: Namespace, *, to_read: bool = False) -> "Campaign":
     from ..campaign.folder import Campaign
 
-    opened = Campaign.open(arguments.folder)
-    if "output" in arguments and opened.owns(arguments.output):
-        raise CrowdCorefError(f"{arguments.output}: is the campaign's own file; name another")
-    return opened
+    return Campaign.open(arguments.folder, to_read=to_read)
 
 
 def _topics(arguments: Namespace) -> dict[str, list[Topic]]:
     given = {role: getattr(arguments, role) for role in ("task", *_GOLD_ROLES)}
-    return {r: read(paths, format=arguments.source_format) for r, paths in given.items() if paths}
+    return {r: read(paths, **reading_settings(arguments)) for r, paths in given.items() if paths}
 
 
 def _counted(by_role: Mapping[str, int]) -> str:
@@ -117,14 +134,40 @@ def create(arguments: Namespace) -> None:
 
 
 def add(arguments: Namespace) -> None:
-    from ..campaign import database, topics
+    from ..campaign import topics
 
     opened, entries = _open(arguments), topics.prepare(_topics(arguments))
     if not entries:
         raise CrowdCorefError("give TASKS, --practice, --qualification or --gold")
+    added = opened.add(entries, replacing=arguments.replace)
+    print(f"Added {_counted(Counter(entry.role for entry in added))}", file=sys.stderr)
+
+
+def import_labels(arguments: Namespace) -> None:
+    from ..campaign import database, imports
+
+    opened, crowd = _open(arguments), read(arguments.input, **reading_settings(arguments))
     with opened.connected() as db, database.writing(db):
-        added = topics.add(db, entries)
-    print(f"Added {_counted(added)}", file=sys.stderr)
+        entered = imports.enter(db, crowd, same_person=arguments.same_person)
+    for kind, words in imports.DESCRIPTIONS.items():
+        if entered[kind]:
+            print(f"{words}: {entered[kind]}", file=sys.stderr)
+
+
+# A command is named after its function, and this name is a keyword.
+import_labels.__name__ = "import"
+
+
+def withdraw(arguments: Namespace) -> None:
+    from ..campaign import database, topics
+
+    with _open(arguments).connected() as db, database.writing(db):
+        for name in arguments.names:
+            if (found := topics.find(db, name)) is None:
+                raise CrowdCorefError(f"{arguments.folder}: has no topic {show(name)}")
+            topics.withdraw(db, found["id"], undo=arguments.undo)
+    done = "Put back" if arguments.undo else "Withdrew"
+    print(f"{done} {show_some(arguments.names)}", file=sys.stderr)
 
 
 def serve(arguments: Namespace) -> None:
@@ -141,12 +184,13 @@ def serve(arguments: Namespace) -> None:
 
 
 def links(arguments: Namespace) -> None:
-    from ..campaign.database import new_token, put_setting
+    from ..campaign.database import writing
+    from ..campaign.links import renew
 
-    opened = _open(arguments)
+    opened = _open(arguments, to_read=not arguments.renew)
     if arguments.renew:
-        with opened.connected() as db:
-            put_setting(db, arguments.renew, new_token())
+        with opened.connected() as db, writing(db):
+            renew(db, arguments.renew)
     _print_links(opened)
 
 
@@ -167,7 +211,8 @@ def invite(arguments: Namespace) -> None:
     opened = _open(arguments)
     with opened.connected() as db:
         with database.writing(db):
-            tokens = [workers.invite(db, n, reviewer=arguments.reviewer) for n in arguments.names]
+            options = {"reviewer": arguments.reviewer, "same_person": arguments.same_person}
+            tokens = [workers.invite(db, name, **options) for name in arguments.names]
         for name, token in zip(arguments.names, tokens, strict=True):
             print(name.strip(), personal(db, opened.config, token), sep="\t")
 
@@ -181,7 +226,7 @@ def _overview(opened: "Campaign") -> dict[str, Any]:
 
 
 def status(arguments: Namespace) -> None:
-    state = _overview(_open(arguments))
+    state = _overview(_open(arguments, to_read=True))
     if arguments.json:
         print(json.dumps(state))
         return
@@ -192,6 +237,8 @@ def status(arguments: Namespace) -> None:
     print("Extra annotations: {extra_annotations} of a budget of {budget}".format_map(progress))
     print("Reviews: {reviews}, with {unsure_mentions} unsure mentions left".format_map(progress))
     print("Open claims: {open_claims}".format_map(progress))
+    if not progress["up_to_date"]:
+        print("Labels have changed since the last aggregation; the server makes the next.")
     if state["workers"]:
         header = "worker status tasks reviews reliability test gold mentions/h minutes flags"
         print("", aligned([header.split(), *map(_worker_row, state["workers"])]), sep="\n")
@@ -212,7 +259,7 @@ def _worker_row(worker: Mapping[str, Any]) -> list[str]:
 def export(arguments: Namespace) -> None:
     from ..campaign import exports
 
-    opened = _open(arguments)
+    opened = _open(arguments, to_read=True)
     writer_for(arguments.output, arguments.target_format)
     if arguments.annotations:
         write_output(exports.annotations(opened, pseudonyms=arguments.pseudonyms), arguments)
@@ -223,7 +270,7 @@ def export(arguments: Namespace) -> None:
 def pay(arguments: Namespace) -> None:
     from ..campaign.exports import write_pay
 
-    write_pay(_open(arguments), arguments.output, pseudonyms=arguments.pseudonyms)
+    write_pay(_open(arguments, to_read=True), arguments.output, pseudonyms=arguments.pseudonyms)
     print(f"Wrote {arguments.output}", file=sys.stderr)
 
 
@@ -231,7 +278,7 @@ def mturk(arguments: Namespace) -> None:
     from ..campaign.links import ways_in
     from ..campaign.platforms import write_batch
 
-    opened = _open(arguments)
+    opened = _open(arguments, to_read=True)
     with opened.connected() as db:
         url = ways_in(db, opened.config).get("mturk")
     if url is None:
@@ -249,5 +296,14 @@ def mturk(arguments: Namespace) -> None:
 
 
 def backup(arguments: Namespace) -> None:
-    _open(arguments).back_up(arguments.output)
+    _open(arguments, to_read=True).back_up(arguments.output)
     print(f"Copied the campaign to {arguments.output}", file=sys.stderr)
+
+
+def recover(arguments: Namespace) -> None:
+    from ..campaign.damage import saved
+    from ..campaign.folder import Campaign
+
+    with Campaign.recover(arguments.folder, arguments.output).connected() as db:
+        print(f"Saved to {arguments.output}: {saved(db)}", file=sys.stderr)
+    warn("what was wholly in the damaged part is gone without a trace; compare with a backup")

@@ -43,6 +43,30 @@ def name_of(task):
     return task["config"]["task"]["tokens"][0]
 
 
+def link(mention, antecedent):
+    return {"mention": mention, "label": "DO", "antecedents": [antecedent]}
+
+
+def settling(task, clusters=RIGHT):
+    """The links that decide the mentions of a task as `clusters` has them."""
+    config = task["config"]
+    asked = config["task"].get("crowdcoref_questions") or config["review"]["stops"]
+    firsts = [next(chain[0] for chain in clusters if span in chain) for span in asked]
+    return [
+        {"mention": span, "label": "DN"} if span == first else link(span, first)
+        for span, first in zip(asked, firsts, strict=True)
+    ]
+
+
+def annotators(topics):
+    return {topic.id: [a.annotator for a in topic.annotations] for topic in topics}
+
+
+def refused(outcome, cause):
+    status, _, messages = outcome
+    assert (status, cause in messages) == (2, True), messages
+
+
 def write_settings(folder, settings):
     lines = [f"{name} = {json.dumps(value)}" for name, value in (QUIET | settings).items()]
     (folder / "campaign.toml").write_text("\n".join(lines))
@@ -95,6 +119,14 @@ class Worker(Person):
         self.submit(task, clusters, **fields)
         return name_of(task)
 
+    def settle(self, clusters=RIGHT):
+        task = self.claim()
+        self.submit(task, None, links=settling(task, clusters))
+        return name_of(task)
+
+    def skip(self):
+        self.call("POST", f"tasks/{self.claim()['key']}/skip")
+
     def do_all(self, clusters=RIGHT):
         return [self.do(clusters) for _ in iter(self.claim, None)]
 
@@ -115,6 +147,21 @@ class Site:
         worker = Worker(self.port, reply["link"].partition("#")[2])
         worker.link = reply["link"]
         return worker
+
+    def join(self, name):
+        door = Person(self.port, self.overview()["ways_in"]["link"].partition("#")[2])
+        worker = Worker(
+            self.port, door.call("POST", "join/link", {"parameters": {"name": name}})["token"]
+        )
+        worker.link = f"{self.address}/work#{worker.token}"
+        return worker
+
+    def topic(self, name):
+        found = self.organiser.call("GET", f"organiser/topics?search={name}")["topics"]
+        return self.organiser.call("GET", f"organiser/topics/{found[0]['id']}")
+
+    def stages(self):
+        return {stage: count for stage, count in self.progress()["stages"].items() if count}
 
     def overview(self):
         return self.organiser.call("GET", "organiser/overview")

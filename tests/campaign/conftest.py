@@ -1,14 +1,31 @@
+import asyncio
 import time
+import warnings
 from contextlib import ExitStack
 
 import pytest
 from campaigning import gold_text, served, write_settings
 
+from spacy_crowdcoref import read, write
 from spacy_crowdcoref.campaign.folder import Campaign
+from spacy_crowdcoref.campaign.server import child
 
 
 @pytest.fixture
-def launch(tmp_path):
+def aggregating_in_a_thread(monkeypatch):
+    """Spares each aggregation the start of a process. Downloads still take the real way."""
+    run = child.run
+
+    async def quickly(campaign, job, *flags):
+        if job != child.ASSESS:
+            return await run(campaign, job, *flags)
+        return await asyncio.to_thread(child.assess, campaign)
+
+    monkeypatch.setattr(child, "run", quickly)
+
+
+@pytest.fixture
+def launch(tmp_path, aggregating_in_a_thread):
     """Creates a campaign and serves it. Topics are given by role: as records, or as a count."""
     with ExitStack() as stack:
 
@@ -19,11 +36,40 @@ def launch(tmp_path):
                 else given
                 for role, given in {"task": task, **gold}.items()
             }
-            folder = Campaign.create(tmp_path / "campaign", by_role).path
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".* too short to judge by")
+                folder = Campaign.create(tmp_path / "campaign", by_role).path
             write_settings(folder, settings or {})
             return stack.enter_context(served(folder))
 
         yield launch
+
+
+@pytest.fixture
+def campaign(run):
+    return lambda *arguments: run("campaign", *arguments)
+
+
+@pytest.fixture
+def file(tmp_path):
+    def file(*topics):
+        write(topics, path := tmp_path / f"{topics[0].id}.jsonl")
+        return path
+
+    return file
+
+
+@pytest.fixture
+def export(campaign, tmp_path):
+    """A site's exported topics. `export.messages` has what the last export printed."""
+
+    def export(site, *flags):
+        output = tmp_path / "exported.jsonl"
+        status, _, export.messages = campaign("export", site.folder, "-o", output, *flags)
+        assert status == 0, export.messages
+        return read(output)
+
+    return export
 
 
 @pytest.fixture

@@ -17,6 +17,11 @@ ORGANISER_ROUTES = [
     ("PATCH", "organiser/workers/1", {"reviewer": True}),
     ("POST", "organiser/workers/1/link", {"renew": True}),
     ("POST", "organiser/aggregate", None),
+    ("GET", "organiser/workers/1", None),
+    ("GET", "organiser/topics", None),
+    ("GET", "organiser/topics/1", None),
+    ("PATCH", "organiser/topics/1", {"withdrawn": True}),
+    ("DELETE", "organiser/notice", None),
     ("GET", "organiser/downloads/pay.csv", None),
 ]
 
@@ -41,7 +46,7 @@ def statuses(person, routes):
 
 
 def test_a_missing_or_wrong_token_opens_nothing(launch):
-    site = launch()
+    site = launch({"limits.anonymous_per_minute": 1000})
     worker = site.invite("worker")
     worker_routes = [("GET", "worker"), ("POST", "claim"), *task_routes(worker.claim())]
     joins = [

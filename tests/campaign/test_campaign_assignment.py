@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
 import pytest
-from campaigning import RIGHT, SINGLETONS, Worker, gold_text, name_of
+from campaigning import ANN, MENTIONS, RIGHT, SINGLETONS, Worker, gold_text, name_of
 
 from spacy_crowdcoref import read
 
@@ -169,6 +169,25 @@ def test_flags_stop_nobody(launch, wait):
     assert hasty.do() == "task1"
 
 
+@pytest.mark.parametrize(
+    ("answer", "flag"),
+    [
+        ({"clusters": [[[0, 21]]]}, "mass fixing"),
+        ({"clusters": [[[0, 21]]], "rejected": MENTIONS[1:]}, "mass fixing"),
+        ({"clusters": [ANN], "rejected": [m for m in MENTIONS if m not in ANN]}, "mass rejecting"),
+        ({"clusters": [MENTIONS]}, "mass merging"),
+    ],
+)
+def test_doing_away_with_the_mentions_is_flagged_and_they_all_count(launch, wait, answer, flag):
+    site = launch()
+    worker = site.invite("worker")
+    task = worker.claim()
+    wait(1)
+    worker.submit(task, **answer, active_seconds=2)
+    assert site.row("worker")["flags"] == ["too fast", flag]
+    assert site.row("worker")["mentions"] == len(MENTIONS)
+
+
 def test_pausing_frees_the_claim_and_keeps_the_draft(launch):
     site = launch(ONE_EACH)
     worker = site.invite("worker")
@@ -206,7 +225,7 @@ def test_no_sequence_of_events_over_assigns(launch, wait, seed):
         else:
             workers[name].submit(held.pop(name))
         assert not site.sql(
-            "SELECT 1 FROM claims WHERE state IN ('open', 'submitted') GROUP BY topic "
+            "SELECT 1 FROM claims WHERE counts GROUP BY topic "
             "HAVING sum(kind = 'annotation') > 2 OR sum(kind = 'review') > 1"
         )
     assert site.progress()["annotations"] > 5

@@ -4,12 +4,13 @@ import csv
 import json
 import socket
 import tomllib
+from dataclasses import replace
 
 import pytest
-from campaigning import RIGHT, SINGLETONS, gold_text, served, text, write_settings
+from campaigning import RIGHT, SINGLETONS, gold_text, refused, served, text, write_settings
 from helpers import CROWD, GOLD, ROOT
 
-from spacy_crowdcoref import Topic, read, write
+from spacy_crowdcoref import Topic, read
 from spacy_crowdcoref.campaign.config import TEMPLATE
 from spacy_crowdcoref.cli import campaign as commands
 
@@ -17,28 +18,9 @@ FORMULA = '=HYPERLINK("x", "a,b")'
 
 
 @pytest.fixture
-def campaign(run):
-    return lambda *arguments: run("campaign", *arguments)
-
-
-@pytest.fixture
 def folder(campaign, tmp_path):
     assert campaign("create", tmp_path / "my campaign", GOLD)[0] == 0
     return tmp_path / "my campaign"
-
-
-@pytest.fixture
-def file(tmp_path):
-    def file(*topics):
-        write(topics, path := tmp_path / f"{topics[0].id}.jsonl")
-        return path
-
-    return file
-
-
-def refused(outcome, cause):
-    status, _, messages = outcome
-    assert (status, cause in messages) == (2, True), messages
 
 
 def test_a_new_campaign_has_a_budget_a_private_database_and_no_gold_of_its_tasks(campaign, folder):
@@ -119,7 +101,7 @@ def test_a_lesson_of_ones_own_is_served_and_backed_up(campaign, folder, tmp_path
 def test_what_is_no_campaign_is_refused(campaign, folder, tmp_path):
     refused(campaign("status", tmp_path), "holds no campaign.db")
     refused(campaign("export", folder, "-o", tmp_path / "out.conll"), "no task has been annotated")
-    refused(campaign("pay", folder, "-o", folder / "campaign.db"), "the campaign's own file")
+    refused(campaign("pay", folder, "-o", folder / "campaign.db"), "part of a campaign")
     for content, cause in {b"": "no campaign's database", b"text" * 99: "not a database"}.items():
         (folder / "campaign.db").write_bytes(content)
         refused(campaign("status", folder), cause)
@@ -178,6 +160,55 @@ def test_the_pay_sheet_counts_all_work_and_keeps_ids_as_text(campaign, launch, w
     assert [paid[name] for name in columns] == [f"'{FORMULA}", "1", "3", "30", "1.5", "6.0"]
     assert (failed["status"], failed["onboarding_steps"]) == ("not qualified", "1")
     assert sheet("--pseudonyms")[0] == paid | {"worker": site.row(FORMULA)["pseudonym"]}
+
+
+def test_a_name_is_no_formula_where_semicolons_separate(campaign, folder, tmp_path):
+    campaign("invite", folder, "x;=1+1;")
+    campaign("pay", folder, "-o", tmp_path / "pay.csv")
+    rows = csv.reader((tmp_path / "pay.csv").read_text("utf-8-sig").splitlines(), delimiter=";")
+    assert not [cell for row in rows for cell in row if cell.startswith("=")]
+
+
+def test_no_output_ruins_another_campaign(campaign, folder, tmp_path):
+    campaign("create", other := tmp_path / "other", GOLD)
+    refused(campaign("pay", folder, "-o", other / "campaign.db"), "would be lost")
+    assert campaign("status", other)[0] == 0
+
+
+def test_a_campaign_can_be_made_in_the_current_folder(campaign, tmp_path, monkeypatch):
+    (tmp_path / "here").mkdir()
+    monkeypatch.chdir(tmp_path / "here")
+    assert campaign("create", ".", GOLD)[0] == 0
+    assert "Topics: 12" in campaign("status", ".")[1]
+    refused(campaign("create", ".", GOLD), "is not empty")
+
+
+def test_a_text_that_comes_again_under_another_id_is_named(campaign, file, tmp_path):
+    first, folder = text("first"), tmp_path / "study"
+    assert "has the text of" not in campaign("create", folder, file(first, text("other")))[2]
+    again, gold = replace(first, id="again"), replace(gold_text("first"), id="hidden")
+    assert "'again' has the text of task 'first'" in campaign("add", folder, file(again))[2]
+    assert "'hidden' has the text of task" in campaign("add", folder, "--gold", file(gold))[2]
+
+
+def test_a_short_qualification_is_warned_of(campaign, file, tmp_path):
+    def messages(count):
+        exam = file(*(gold_text(f"exam{n}") for n in range(count)))
+        return campaign("create", tmp_path / f"{count}", GOLD, "--qualification", exam)[2]
+
+    assert "has 10 mentions, which is too short" in messages(1)
+    assert "too short" not in messages(10)
+    assert "pass_score = 0.5\n" in (tmp_path / "1" / "campaign.toml").read_text()
+
+
+def test_a_stranger_is_not_made_a_reviewer_by_their_choice_of_name(campaign, launch):
+    site = launch()
+    stranger = site.join("Maria")
+    refused(outcome := campaign("invite", site.folder, "Maria", "--reviewer"), "--same-person")
+    assert (outcome[1], site.row("Maria")["reviewer"]) == ("", False)
+    assert "this is their link" in campaign("invite", site.folder, "Maria")[2]
+    printed = campaign("invite", site.folder, "Maria", "--reviewer", "--same-person")[1]
+    assert (stranger.token in printed, site.row("Maria")["reviewer"]) == (True, True)
 
 
 def test_labels_as_csv_keep_ids_and_words_as_text(campaign, launch, tmp_path):

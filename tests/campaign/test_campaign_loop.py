@@ -9,23 +9,16 @@ from campaigning import (
     RIGHT,
     SINGLETONS,
     TOWN,
+    link,
     name_of,
     wait_for,
 )
 
-from spacy_crowdcoref import aggregate, read
+from spacy_crowdcoref import aggregate
 
 IT = [16, 17]
 TWO_EACH = {"assignment.annotators": 2}
 EAGER = TWO_EACH | {"consensus.unsure_share": 0.05, "consensus.budget": 1}
-
-
-def export(run, site, *flags):
-    status, _, messages = run(
-        "campaign", "export", site.folder, "-o", site.folder / "o.jsonl", *flags
-    )
-    assert status == 0, messages
-    return read(site.folder / "o.jsonl")
 
 
 def chains(topic):
@@ -39,10 +32,6 @@ def disagree(site, second=(IT_IS_NEW,)):
         one.do(IT_IS_BOB if answer is IT_IS_NEW else RIGHT)
         other.do(answer)
     return one, other
-
-
-def link(mention, antecedent):
-    return {"mention": mention, "label": "DO", "antecedents": [antecedent]}
 
 
 def test_new_work_is_aggregated_without_being_asked_for(launch):
@@ -96,7 +85,7 @@ def test_a_review_does_not_wait_for_ever_for_an_extra_annotator(launch, wait):
     assert absent.claim() is None
 
 
-def test_a_reviewer_settles_only_the_unsure_mentions_and_is_trusted(launch, run):
+def test_a_reviewer_settles_only_the_unsure_mentions_and_is_trusted(launch, export):
     site = launch(EAGER, task=2)
     disagree(site, [RIGHT, IT_IS_NEW])
     reviewer = site.invite("reviewer", reviewer=True)
@@ -109,30 +98,30 @@ def test_a_reviewer_settles_only_the_unsure_mentions_and_is_trusted(launch, run)
         reviewer.request("POST", f"tasks/{task['key']}/submit", {"annotation": {"links": []}})[0]
         == 422
     )
-    assert chains(export(run, site)[1]) != RIGHT
+    assert chains(export(site)[1]) != RIGHT
 
     reviewer.submit(task, None, links=[link(IT, MAP[0])])
-    assert chains(export(run, site)[1]) == RIGHT
-    assert chains(aggregate(export(run, site, "--annotations"))[1]) == RIGHT
+    assert chains(export(site)[1]) == RIGHT
+    assert chains(aggregate(export(site, "--annotations"))[1]) == RIGHT
     site.aggregate()
     assert reviewer.claim() is None
     assert site.progress()["stages"]["finished"] == 2
 
     site.change("reviewer", left_out=True)
-    assert chains(export(run, site)[1]) != RIGHT
+    assert chains(export(site)[1]) != RIGHT
 
 
-def test_a_review_stops_at_no_more_than_the_least_confident(launch, run):
+def test_a_review_stops_at_no_more_than_the_least_confident(launch, export):
     site = launch(TWO_EACH | {"review.max_mentions": 2})
     disagree(site, [SINGLETONS])
     site.aggregate()
     stops = site.invite("reviewer", reviewer=True).claim()["config"]["review"]["stops"]
-    ranked = sorted(export(run, site)[0].links, key=lambda link: link.confidence)
+    ranked = sorted(export(site)[0].links, key=lambda link: link.confidence)
     assert site.progress()["unsure_mentions"] > 2
     assert stops == sorted(list(link.mention) for link in ranked[:2])
 
 
-def test_nobody_reviews_their_own_work_and_promotion_does_not_make_it_trusted(launch, run):
+def test_nobody_reviews_their_own_work_and_promotion_does_not_make_it_trusted(launch, export):
     site = launch(TWO_EACH, task=2)
     one, other = disagree(site)
     other.do(IT_IS_NEW)
@@ -141,22 +130,22 @@ def test_nobody_reviews_their_own_work_and_promotion_does_not_make_it_trusted(la
     site.aggregate()
     assert one.do(None, links=[link(IT, MAP[0])]) == "task1"
     assert one.claim() is None
-    first, second = export(run, site)
+    first, second = export(site)
     assert min(link.confidence for link in first.links) < 0.7
     assert chains(second) == RIGHT
 
 
-def test_the_browser_cannot_claim_an_identity_or_trust(launch, run):
+def test_the_browser_cannot_claim_an_identity_or_trust(launch, export):
     site = launch({"task.labels": ["NR"]})
     claimed = {"annotator": "boss", "crowdcoref_trusted": True, "review_of": "other"}
     idle = {"mention": TOWN[0], "label": "NR"}
     site.invite("worker").do(RIGHT[:3], links=[idle | claimed | {"confidence": 1}], **claimed)
-    (annotation,) = export(run, site, "--annotations")[0].annotations
+    (annotation,) = export(site, "--annotations")[0].annotations
     assert (annotation.annotator, list(annotation.extra)) == ("worker", ["active_seconds"])
     assert annotation.links[0].to_dict() == idle
 
 
-def test_a_plain_review_replaces_the_annotation(launch, run):
+def test_a_plain_review_replaces_the_annotation(launch, export):
     site = launch({"assignment.annotators": 1, "review.mode": "annotation"})
     site.invite("novice").do(IT_IS_BOB)
     reviewer = site.invite("reviewer", reviewer=True)
@@ -164,12 +153,12 @@ def test_a_plain_review_replaces_the_annotation(launch, run):
     assert "novice" not in str(task)
     assert task["config"]["task"]["annotations"][0]["clusters"] == IT_IS_BOB
     reviewer.submit(task, IT_IS_NEW)
-    assert chains(export(run, site)[0]) == IT_IS_NEW
-    novice, review = export(run, site, "--annotations", "--pseudonyms")[0].annotations
+    assert chains(export(site)[0]) == IT_IS_NEW
+    novice, review = export(site, "--annotations", "--pseudonyms")[0].annotations
     assert review.extra["review_of"] == novice.annotator == site.row("novice")["pseudonym"]
 
 
-def test_a_decision_outlives_the_workers_who_drew_its_antecedent(launch, run):
+def test_a_decision_outlives_the_workers_who_drew_its_antecedent(launch, export):
     site = launch(TWO_EACH)
     for name, rest in {"one": [[*BOB, IT]], "other": [BOB, [IT]]}.items():
         site.invite(name).do([ANN, [[14, 15]], TOWN, *rest])
@@ -177,4 +166,4 @@ def test_a_decision_outlives_the_workers_who_drew_its_antecedent(launch, run):
     site.invite("reviewer", reviewer=True).do(None, links=[link(IT, [14, 15])])
     site.change("one", left_out=True)
     site.change("other", left_out=True)
-    assert [[14, 15], IT] in chains(export(run, site)[0])
+    assert [[14, 15], IT] in chains(export(site)[0])

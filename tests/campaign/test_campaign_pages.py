@@ -1,7 +1,5 @@
-"""The worker's and the organiser's pages, in Chromium against a real server."""
+"""The worker's page, in Chromium against a real server."""
 
-import json
-import re
 from random import Random
 
 import pytest
@@ -16,6 +14,7 @@ from annotating import (
     take_the_tutorial,
 )
 from browser import watched_page
+from browsing import begin, click, expect_refusals, hand_in, heading, saved
 from campaigning import (
     ANN,
     BOB,
@@ -53,34 +52,6 @@ PLAY = """keys => {
   for (let n = 0; n < 99 && !element.done; n++) press("c");
   return element.result.annotations[0];
 }"""
-
-
-def click(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def heading(page, name):
-    page.get_by_role("heading", name=name).wait_for()
-
-
-def begin(page, worker):
-    page.goto(worker.link)
-    click(page, "Start")
-
-
-def hand_in(page):
-    submit(page)
-    heading(page, "is stored")
-    press(page, "Enter")
-
-
-def saved(page):
-    expect(page.locator(".saved")).to_have_text("Saved", timeout=20_000)
-
-
-def expect_refusals(page, status):
-    assert {f"status of {status}" in problem for problem in page.problems} == {True}
-    page.problems.clear()
 
 
 def chains(run, site):
@@ -241,57 +212,6 @@ def test_ids_and_text_stay_text(launch, page):
     expect(page.locator("img")).to_have_count(0)
 
 
-def test_the_organiser_sees_figures_and_can_undo_each_decision(launch, page, wait):
-    site = launch({"assignment.gold_every": 1}, gold=1)
-    for name, answer in {"ann": RIGHT, "bob": RIGHT, "hasty": SINGLETONS}.items():
-        worker = site.invite(name)
-        for task in iter(worker.claim, None):
-            wait(2)
-            worker.submit(task, answer, active_seconds=5 if name == "hasty" else 90)
-    page.goto(site.organiser_link)
-    click(page, "Aggregate now")
-    page.get_by_text(re.compile("^Aggregated ")).wait_for()
-    click(page, "Mentions/h")
-    first = page.locator("tbody tr").first
-    reliability = f"{site.row('hasty')['reliability']:.2f}"
-    figures = ["2", reliability, "–", "0.00", "7,200", "10 s"]  # noqa: RUF001
-    expect(first.locator(".number")).to_have_text(figures)
-    expect(first.locator(".flag")).to_have_text(["too fast", "all singletons", "low gold score"])
-
-    page.get_by_role("button", name="Pause: hasty").focus()
-    for status in ("paused", "annotator"):
-        press(page, "Enter")
-        expect(first.locator("small")).to_have_text(status)
-    annotations = page.locator(".figures div", has_text="Annotations").first
-    for action, count in {"Leave out": 2, "Put back": 3}.items():
-        click(page, f"{action}: hasty")
-        expect(annotations).to_contain_text(f"{count} of 3")
-    page.get_by_role("searchbox").fill("singletons")
-    expect(page.locator("tbody tr")).to_have_count(1)
-
-
-def test_the_organiser_invites_and_downloads(launch, page):
-    site = launch()
-    site.invite("worker").do()
-    page.goto(site.organiser_link)
-    page.get_by_label("Invite by name").fill("expert")
-    page.get_by_label("Reviewer", exact=True).check()
-    click(page, "Invite")
-    expect(page.get_by_label("Personal link")).to_have_value(site.invite("expert").link)
-    assert site.row("expert")["status"] == "reviewer"
-    press(page, "Escape")
-
-    def download(name):
-        with page.expect_download() as started:
-            click(page, name)
-        return started.value.path()
-
-    assert read(download("Chains, CoNLL"))[0].to_dict()["clusters"] == RIGHT
-    page.get_by_label("with pseudonyms").check()
-    (annotation,) = json.loads(download("Annotations").read_text())["annotations"]
-    assert annotation["annotator"] == site.row("worker")["pseudonym"]
-
-
 def test_no_draft_is_sent_after_the_answer(launch, page):
     begin(page, launch().invite("worker"))
     waiting, drafts = [], []
@@ -304,3 +224,54 @@ def test_no_draft_is_sent_after_the_answer(launch, page):
     route.fulfill(response=response)
     heading(page, "is stored")
     assert drafts == []
+
+
+def test_edits_and_an_answer_outlive_a_replaced_link(launch, page):
+    site = launch()
+    begin(page, site.invite("worker"))
+    page.on("dialog", lambda dialog: dialog.accept())
+
+    def replace_link():
+        return site.organiser.call("POST", "organiser/workers/1/link", {"renew": True})["link"]
+
+    annotate_as(page, RIGHT, until="him")
+    link = replace_link()
+    annotate_as(page, RIGHT, until="It")
+    page.get_by_text("Your link has been replaced").wait_for()
+    with page.expect_event("load"):
+        page.goto(link)
+    page.locator("crowd-coref .text").wait_for()
+    assert current(page) == "It"
+    annotate_as(page, RIGHT)
+    saved(page)
+    link = replace_link()
+    submit(page)
+    page.get_by_text("Your link has been replaced").wait_for()
+    page.goto(link)
+    heading(page, "No task is waiting")
+    assert site.progress()["annotations"] == 1
+    expect_refusals(page, 401)
+
+
+def test_a_lost_reply_to_join_costs_nobody_their_name(launch, page):
+    site = launch()
+    page.goto(site.overview()["ways_in"]["link"])
+    page.get_by_label("Your name or id").fill("Maria")
+    page.route("**/join/link", lambda route: route.fetch() and route.abort(), times=1)
+    click(page, "Join")
+    click(page, "Start")
+    assert [row["name"] for row in site.overview()["workers"]] == ["Maria"]
+    assert len(page.problems) == 1
+    page.problems.clear()
+
+
+def test_an_admitted_workers_page_moves_on(launch, page):
+    site = launch(qualification=1)
+    worker = site.invite("worker")
+    worker.do(SINGLETONS)
+    page.clock.install()
+    page.goto(worker.link)
+    heading(page, "Thank you for trying")
+    site.change("worker", qualified=True)
+    page.clock.fast_forward(31_000)
+    page.get_by_text("task0", exact=True).wait_for()

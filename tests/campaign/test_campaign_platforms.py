@@ -11,7 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 from annotating import annotate_as, submit
-from campaigning import RIGHT, SINGLETONS, Person, Worker
+from campaigning import RIGHT, SINGLETONS, Person, Worker, write_settings
 from playwright.sync_api import expect
 
 CODES = {
@@ -154,3 +154,59 @@ def test_a_hit_is_previewed_accepted_and_submitted(launch, platform, page, run, 
     fields = {"assignmentId": ["A1"], "outcome": ["finished"], "tasks": ["1"]}
     assert platform.received == [("POST", "/mturk/externalSubmit", fields)]
     assert site.row("mturk:W1")["tasks"] == 1
+
+
+def pay_sheet(campaign, site):
+    campaign("pay", site.folder, "-o", site.folder / "pay.csv")
+    return list(csv.DictReader((site.folder / "pay.csv").read_text("utf-8-sig").splitlines()))
+
+
+def test_skipping_everything_never_earns_the_completion_code(launch, campaign):
+    site = launch({"prolific.completion_code": "DONE"}, task=2)
+    skipper = participant(site, "p1", "s1")
+    skipper.skip()
+    skipper.skip()
+    assert (skipper.ask()["reason"], skipper.ask()["way_back"]) == ("skipped", None)
+    write_settings(site.folder, CODES | {"prolific.skipped_code": "SKIP"})
+    (row,) = pay_sheet(campaign, site)
+    assert [row[name] for name in ("outcome", "tasks", "skipped")] == ["skipped", "0", "2"]
+    assert skipper.ask()["way_back"]["code"] == "SKIP"
+
+
+def test_whoever_did_their_tasks_gets_the_code_even_when_left_out(launch):
+    site = launch(CODES)
+    worker = participant(site, "p1", "s1")
+    worker.do()
+    site.change("prolific:p1", left_out=True)
+    assert worker.ask()["way_back"]["code"] == "DONE"
+
+
+def test_admitting_somebody_reopens_their_session(launch, campaign):
+    site = launch(CODES, qualification=1)
+    worker = participant(site, "p1", "s1")
+    worker.do(SINGLETONS)
+    assert worker.ask()["way_back"]["code"] == "OUT"
+    site.change("prolific:p1", qualified=True)
+    assert worker.do_all() == ["task0"]
+    assert pay_sheet(campaign, site)[0]["outcome"] == "finished"
+
+
+def test_a_replaced_link_admits_nobody_new_and_locks_out_nobody_at_work(launch, campaign):
+    site = launch(CODES)
+    worker = participant(site, "p1", "s1")
+    old = Person(site.port, site.overview()["ways_in"]["prolific"].split("key=")[1][:32])
+    for _ in range(2):
+        campaign("links", site.folder, "--renew", "prolific")
+
+    def rejoin(person, session):
+        ids = {"PROLIFIC_PID": person, "STUDY_ID": "study", "SESSION_ID": session}
+        return old.request("POST", "join/prolific", {"parameters": ids})
+
+    assert json.loads(rejoin("p1", "s1")[1])["token"] == worker.token
+    assert [rejoin(*ids)[0] for ids in (("p2", "s2"), ("p1", "s3"))] == [401, 401]
+
+
+def test_with_no_work_left_a_newcomer_is_spared_the_onboarding(launch):
+    site = launch(CODES | {"assignment.annotators": 1}, qualification=1)
+    participant(site, "p1", "s1").do_all()
+    assert participant(site, "p2", "s2").ask()["way_back"]["code"] == "NONE"

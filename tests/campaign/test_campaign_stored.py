@@ -1,6 +1,10 @@
 """A campaign as the first release left it, in mid-work, can be carried on."""
 
+import json
+import re
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 from campaigning import RIGHT, Worker, gold_text, name_of, served
@@ -23,7 +27,10 @@ def test_it_exports_what_it_did_then(run, folder, tmp_path):
     run("campaign", "export", folder, "--annotations", "--output", labels)
     assert read(labels) == read(STORED / "campaign-annotations.jsonl")
     run("campaign", "pay", folder, "--output", pay)
-    assert pay.read_text("utf-8") == (STORED / "campaign-pay.csv").read_text("utf-8")
+    then = (STORED / "campaign-pay.csv").read_text("utf-8").splitlines()
+    # Columns have been added since, at the end.
+    for old, new in zip(then, pay.read_text("utf-8").splitlines(), strict=True):
+        assert new.startswith(f"{old},")
     run("campaign", "export", folder, "--output", chains)
     assert read(chains)[0].to_dict()["clusters"] == RIGHT
 
@@ -44,3 +51,17 @@ def test_migrating_it_gives_the_schema_of_a_new_campaign(folder, tmp_path):
 
     new = Campaign.create(tmp_path / "new", {"task": [gold_text("t")]})
     assert schema(Campaign.open(folder)) == schema(new)
+
+
+def test_what_the_first_release_decided_stands(run, folder):
+    """It kept verdicts and a count of extra annotators, and not how it had come by them."""
+    with closing(sqlite3.connect(folder / "campaign.db")) as db, db:
+        db.execute("UPDATE workers SET qualified = TRUE WHERE name = 'simulated-3'")
+        db.execute("UPDATE topics SET extra = 1 WHERE name = 'task0'")
+    settings = folder / "campaign.toml"
+    settings.write_text(re.sub(r"annotators = \d", "annotators = 1", settings.read_text()))
+    state = json.loads(run("campaign", "status", folder, "--json")[1])
+    assert [row["status"] for row in state["workers"]] == [*["annotator"] * 3, "reviewer"]
+    assert state["progress"]["extra_annotations"] == 1
+    with Campaign.open(folder).connected() as db:
+        assert db.execute("PRAGMA foreign_key_check").fetchall() == []

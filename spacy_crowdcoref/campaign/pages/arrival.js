@@ -1,15 +1,15 @@
 // From any of the links to a worker's token.
 
+import { make } from "../../web/elements.js";
+import { Stored } from "../../web/stored.js";
 import { Client, sentence } from "./client.js";
-import { el } from "./dom.js";
 import { patiently, showCard, showTitle } from "./frame.js";
-import { Stash } from "./stash.js";
 
 /** @import { Greeting } from "./types.js" */
 /** @typedef {{ token: string, isPersonal: boolean, submitTo?: string }} Entry */
 
 /** @param {Greeting} greeting */
-export const welcomeText = ({ welcome }) => el("p", { className: "prose", dir: "auto" }, welcome);
+export const welcomeText = ({ welcome }) => make("p", { class: "prose", dir: "auto" }, welcome);
 
 /** Null where there is nothing to work on from this page. @returns {Promise<Entry | null>} */
 export async function arrive() {
@@ -30,21 +30,30 @@ async function fromPlatform(platform) {
   showCard(
     reply.title,
     welcomeText(reply),
-    el("p", { className: "aside" }, "This is a preview. Accept the HIT to begin."),
+    make("p", { class: "aside" }, "This is a preview. Accept the HIT to begin."),
   );
   return null;
+}
+
+function randomKey() {
+  const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
+  return bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
 /** @param {Client} client */
 async function askForName(client) {
   /** @type {Greeting} */
   const greeting = await patiently(() => client.call("GET", "join/link"));
-  /** @type {Stash<{ name: string, token: string }>} */
-  const stash = new Stash(`joined:${client.token.slice(0, 8)}`);
-  const earlier = stash.read();
-  const field = el("input", { required: true, maxLength: 100, dir: "auto" });
-  const problem = el("p", { className: "problem", role: "alert" });
-  const join = el("button", { className: "primary" }, "Join");
+  /** @type {Stored<{ name: string, token: string }>} */
+  const joined = new Stored(`crowdcoref-campaign:joined:${client.token.slice(0, 8)}`);
+  const earlier = joined.read();
+  // With the same key, the server knows a request whose reply was lost from somebody else's.
+  /** @type {Stored<string>} */
+  const unanswered = new Stored("crowdcoref-campaign:joining");
+  const key = unanswered.read() ?? randomKey();
+  const field = make("input", { required: true, maxlength: 100, dir: "auto" });
+  const problem = make("p", { class: "problem", role: "alert" });
+  const join = make("button", { class: "primary" }, "Join");
 
   /** @param {SubmitEvent} event */
   async function onsubmit(event) {
@@ -52,8 +61,11 @@ async function askForName(client) {
     join.disabled = true;
     try {
       const name = field.value;
-      const { token } = await client.call("POST", "join/link", { parameters: { name } });
-      stash.write({ name, token });
+      const request = { parameters: { name }, join_key: key };
+      unanswered.write(key);
+      const { token } = await patiently(() => client.call("POST", "join/link", request));
+      joined.write({ name, token });
+      unanswered.write(null);
       location.replace(`work#${token}`);
     } catch (error) {
       problem.textContent = sentence(error);
@@ -66,11 +78,11 @@ async function askForName(client) {
     greeting.title,
     welcomeText(greeting),
     earlier &&
-      el("p", {}, el("a", { href: `work#${earlier.token}` }, `Continue as ${earlier.name}`)),
-    el(
+      make("p", {}, make("a", { href: `work#${earlier.token}` }, `Continue as ${earlier.name}`)),
+    make(
       "form",
-      { className: "field-row", onsubmit },
-      el("label", {}, "Your name or id", field),
+      { class: "field-row", onsubmit },
+      make("label", {}, "Your name or id", field),
       join,
     ),
     problem,

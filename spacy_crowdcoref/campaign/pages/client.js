@@ -12,9 +12,13 @@ export class Refusal extends Error {
   }
 }
 
+/** The server could not do it now, and said why. */
+class Failure extends Error {}
+
 /** @param {unknown} error */
 export function sentence(error) {
-  const text = error instanceof Refusal ? error.message : "the server cannot be reached";
+  const isExplained = error instanceof Refusal || error instanceof Failure;
+  const text = isExplained ? error.message : "the server cannot be reached";
   return `${text.charAt(0).toUpperCase()}${text.slice(1)}.`;
 }
 
@@ -34,10 +38,10 @@ export class Client {
       },
     });
     if (response.ok) return response;
-    if (response.status >= 500 || [408, 429].includes(response.status)) {
-      throw new Error(`status ${response.status}`);
-    }
     const { error } = await response.json().catch(() => ({}));
+    if (response.status >= 500 || [408, 429].includes(response.status)) {
+      throw new Failure(error ?? `the server failed (${response.status})`);
+    }
     throw new Refusal(response.status, error ?? `the request was refused (${response.status})`);
   }
 

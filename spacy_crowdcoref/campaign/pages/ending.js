@@ -1,6 +1,7 @@
 // What a worker sees when there is no task for them, and their way back to a platform.
 
-import { button, copyField, el } from "./dom.js";
+import { make } from "../../web/elements.js";
+import { button, copyField } from "./controls.js";
 import { showCard, workDone } from "./frame.js";
 
 /** @import { Claim, WayBack } from "./types.js" */
@@ -15,6 +16,11 @@ const REASONS = {
     "Thank you for trying",
     "Your answers in the test were too far from ours, so we have no tasks for you this time.",
   ],
+  skipped: [
+    "No task is left",
+    "You skipped most of the tasks, so this submission is not complete. If something was wrong " +
+      "with them, please write to the organiser.",
+  ],
   paused: [
     "Your work is paused",
     "The organiser has put it on hold. What you have done is stored.",
@@ -27,41 +33,49 @@ const REASONS = {
  */
 export function showEnding({ reason, worker, way_back: wayBack }, submitTo) {
   const [heading, explanation] = REASONS[reason];
-  const mayChange = !wayBack && ["no_work", "paused"].includes(reason);
+  // The organiser may admit somebody who failed, also after their session has ended.
+  const mayChange =
+    reason === "not_qualified" || (!wayBack && ["no_work", "paused"].includes(reason));
   return new Promise((resolve) => {
-    const again = button("Check again", resolve, "primary");
+    const again = button("Check again", resolve, wayBack ? "" : "primary");
     showCard(
       heading,
-      el("p", {}, explanation),
+      make("p", {}, explanation),
       workDone(worker),
-      mayChange && el("div", { className: "actions" }, again),
+      mayChange && make("div", { class: "actions" }, again),
       wayBack && (wayBack.fields ? turkForm(wayBack.fields, submitTo) : prolificCode(wayBack)),
     );
     // Only while someone is looking: a forgotten tab must not take a task from the others.
-    const timer = setInterval(() => {
-      if (!again.isConnected) clearInterval(timer);
-      else if (document.hasFocus()) resolve();
-    }, 1000 * SECONDS_BETWEEN_CHECKS);
+    const timer = setInterval(check, 1000 * SECONDS_BETWEEN_CHECKS);
+    document.addEventListener("visibilitychange", check);
+
+    function check() {
+      if (again.isConnected) return void (document.hasFocus() && !document.hidden && resolve());
+      clearInterval(timer);
+      document.removeEventListener("visibilitychange", check);
+    }
   });
 }
 
 /** @param {WayBack} wayBack */
 function prolificCode({ code = "", url }) {
-  const back = el("a", { href: url, className: "button primary" }, "Return to Prolific");
-  return el(
+  const back = make("a", { href: url, class: "button primary" }, "Return to Prolific");
+  return make(
     "div",
     {},
     copyField("Your completion code", code),
-    el("div", { className: "actions" }, back),
+    make("div", { class: "actions" }, back),
   );
 }
 
 /** @type {(fields: Record<string, string>, action?: string) => HTMLElement} */
 function turkForm(fields, action) {
-  return el(
+  return make(
     "form",
-    { method: "post", action, className: "actions" },
-    ...Object.entries(fields).map(([name, value]) => el("input", { type: "hidden", name, value })),
-    el("button", { className: "primary" }, "Submit the HIT"),
+    { method: "post", action, class: "actions" },
+    ...Object.entries(fields).map(([name, value]) =>
+      make("input", { type: "hidden", name, value }),
+    ),
+    make("button", { class: "primary" }, "Submit the HIT"),
   );
 }

@@ -1,9 +1,9 @@
 // The worker's page around its content: where they are, and whether their work is safe.
 
+import { fill, make } from "../../web/elements.js";
 import { insist } from "./client.js";
-import { el, fill } from "./dom.js";
 
-/** @import { Child } from "./dom.js" */
+/** @import { Child } from "../../web/elements.js" */
 /** @import { Standing } from "./types.js" */
 
 /** @type {Record<string, string>} */
@@ -15,13 +15,13 @@ export const STAGES = {
   review: "Reviews",
 };
 
-const title = el("span", { className: "title", dir: "auto" });
-const stages = el("ol", { className: "stages", ariaLabel: "Your progress" });
-const saved = el("span", { className: "saved" });
-const tools = el("span", { className: "tools" });
-const notice = el("div", { className: "notice", role: "alert" });
-const main = el("main");
-document.body.append(el("header", {}, title, stages, saved, tools), notice, main);
+const title = make("span", { class: "title", dir: "auto" });
+const stages = make("ol", { class: "stages", "aria-label": "Your progress" });
+const saved = make("span", { class: "saved" });
+const tools = make("span", { class: "tools" });
+const notice = make("div", { class: "notice", role: "alert" });
+const main = make("main");
+document.body.append(make("header", {}, title, stages, saved, tools), notice, main);
 
 /** @param {string} text */
 export function showTitle(text) {
@@ -33,11 +33,11 @@ export function showStanding(worker) {
   const current = worker.stages.find(({ done }) => !done);
   const tally = worker.quota ? `${worker.done} of ${worker.quota} done` : `${worker.done} done`;
   const items = worker.stages.map((stage) =>
-    el(
+    make(
       "li",
-      { className: stage.done ? "done" : "", ariaCurrent: stage === current ? "step" : null },
+      { class: stage.done ? "done" : "", "aria-current": stage === current ? "step" : null },
       STAGES[stage.name],
-      stage === current && stage === worker.stages.at(-1) && el("small", {}, tally),
+      stage === current && stage === worker.stages.at(-1) && make("small", {}, tally),
     ),
   );
   fill(stages, ...items);
@@ -63,15 +63,15 @@ export function show(content, ...buttons) {
 
 /** @type {(heading: string, ...content: Child[]) => void} */
 export function showCard(heading, ...content) {
-  const top = el("h1", { dir: "auto", tabIndex: -1 }, heading);
-  const card = el("section", { className: "card" }, top, ...content);
+  const top = make("h1", { dir: "auto", tabindex: -1 }, heading);
+  const card = make("section", { class: "card" }, top, ...content);
   show(card);
   /** @type {HTMLElement} */ (card.querySelector("[required], .primary") ?? top).focus();
 }
 
 /** @param {Standing} worker */
 export const workDone = ({ done }) =>
-  done > 0 && el("p", {}, `You have done ${done} ${done === 1 ? "task" : "tasks"}.`);
+  done > 0 && make("p", {}, `You have done ${done} ${done === 1 ? "task" : "tasks"}.`);
 
 /**
  * Wait out a server that is away.

@@ -1,7 +1,7 @@
 // A task's draft and answer stay in the browser until the server has said that it stored them.
 
-import { insist } from "./client.js";
-import { Stash } from "./stash.js";
+import { Stored } from "../../web/stored.js";
+import { insist, Refusal } from "./client.js";
 
 /** @import { Client } from "./client.js" */
 /** @import { Task } from "./types.js" */
@@ -10,34 +10,44 @@ import { Stash } from "./stash.js";
 
 const SECONDS_BETWEEN_SAVES = 1;
 
-/** @type {(client: Client) => Stash<Work>} */
-const stashOf = (client) => new Stash(`work:${client.token.slice(0, 8)}`);
+/**
+ * The browser's copy of a worker's latest work. Their handle outlives a replaced link.
+ * @type {(client: Client, handle: string) => Stored<Work>}
+ */
+export function unsentWork(client, handle) {
+  const stored = new Stored(`crowdcoref-campaign:work:${handle}`);
+  // Where the first release kept it.
+  const byToken = new Stored(`crowdcoref-campaign:work:${client.token.slice(0, 8)}`);
+  if (byToken.read() && stored.write(byToken.read())) byToken.write(null);
+  return stored;
+}
 
 /**
  * Send the answer that an earlier page could not.
- * @type {(client: Client, onFailure: () => void) => Promise<void>}
+ * @type {(client: Client, stored: Stored<Work>, onFailure: () => void) => Promise<void>}
  */
-export async function sendLeftover(client, onFailure) {
-  const work = stashOf(client).read();
+export async function sendLeftover(client, stored, onFailure) {
+  const work = stored.read();
   // If it is refused, the task opens again with its draft.
-  if (work?.answer) await send(client, work, onFailure).catch(() => {});
+  if (work?.answer) await send(client, stored, work, onFailure).catch(() => {});
 }
 
-/** @type {(client: Client, work: Work, onFailure: () => void) => Promise<void>} */
-async function send(client, { answer, ...work }, onFailure) {
-  const stash = stashOf(client);
+/** @type {(client: Client, stored: Stored<Work>, work: Work, onFailure: () => void) => Promise<void>} */
+async function send(client, stored, { answer, ...work }, onFailure) {
   try {
     const body = { annotation: answer };
     await insist(() => client.call("POST", `tasks/${work.key}/submit`, body), onFailure);
-    stash.write(null);
+    stored.write(null);
   } catch (refusal) {
-    stash.write(work);
+    // Where only the link was refused, the answer waits for the new one.
+    if (!(refusal instanceof Refusal && refusal.status === 401)) stored.write(work);
     throw refusal;
   }
 }
 
 export class Outbox {
   #client;
+  #stored;
   #report;
   /** @type {Work} */
   #work;
@@ -48,9 +58,15 @@ export class Outbox {
   /** @type {Promise<any> | null} */
   #latestSave = null;
 
-  /** @param {Client} client @param {Task} task @param {(report: Report) => void} report */
-  constructor(client, { key, revision, draft }, report) {
-    const kept = stashOf(client).read();
+  /**
+   * @param {Client} client
+   * @param {Stored<Work>} stored
+   * @param {Task} task
+   * @param {(report: Report) => void} report
+   */
+  constructor(client, stored, { key, revision, draft }, report) {
+    const kept = stored.read();
+    this.#stored = stored;
     this.#client = client;
     this.#report = report;
     this.#savedRevision = revision;
@@ -74,7 +90,7 @@ export class Outbox {
   /** @param {unknown} draft */
   edit(draft) {
     this.#work = { key: this.#work.key, revision: this.#work.revision + 1, draft };
-    stashOf(this.#client).write(this.#work);
+    this.#stored.write(this.#work);
     this.#saveSoon();
   }
 
@@ -82,11 +98,11 @@ export class Outbox {
   async submit(answer) {
     this.#sending = true;
     const work = { ...this.#work, answer };
-    stashOf(this.#client).write(work);
+    this.#stored.write(work);
     try {
       // A save that arrived after the answer would be refused.
       await this.#latestSave?.catch(() => {});
-      await send(this.#client, work, () => this.#report("offline"));
+      await send(this.#client, this.#stored, work, () => this.#report("offline"));
       this.#closed = true;
     } finally {
       this.#sending = false;
@@ -95,7 +111,7 @@ export class Outbox {
 
   discard() {
     this.#closed = true;
-    stashOf(this.#client).write(null);
+    this.#stored.write(null);
   }
 
   async #saveSoon() {

@@ -1,8 +1,12 @@
 // The table of workers, with what the organiser can decide about each.
 
-import { button, el, fill } from "./dom.js";
+import { make } from "../../web/elements.js";
+import { button } from "./controls.js";
+import { decisionButtons } from "./decisions.js";
+import { duration, flagMarks, fraction, go, redraw, whole } from "./parts.js";
 
-/** @import { Child } from "./dom.js" */
+/** @import { Child } from "../../web/elements.js" */
+/** @import { Desk } from "./desk.js" */
 /** @import { WorkerRow } from "./types.js" */
 /**
  * @typedef {object} Column
@@ -11,33 +15,22 @@ import { button, el, fill } from "./dom.js";
  * @property {(worker: WorkerRow) => string | number | null} value
  * @property {(value: number) => string} [format] Only columns of numbers have one.
  * @property {(worker: WorkerRow) => Child[]} [cell]
- *
- * @typedef {object} Actions
- * @property {(worker: WorkerRow, switches: Partial<WorkerRow>) => unknown} change
- * @property {(worker: WorkerRow) => unknown} showLink
  */
 
-/** @param {number} value */
-const whole = (value) => Math.round(value).toLocaleString("en");
-/** @param {number} value */
-const fraction = (value) => value.toFixed(2);
-
-/** @param {number} seconds */
-function duration(seconds) {
-  const minutes = Math.round(seconds / 60);
-  if (seconds < 60) return `${Math.round(seconds)} s`;
-  return minutes < 60 ? `${minutes} min` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
-
 /** @type {Column[]} */
-const COLUMNS = [
+export const COLUMNS = [
   {
     label: "Worker",
     hint: "Their id, and their status",
     value: (w) => w.name,
-    cell: (w) => [el("bdi", { title: w.pseudonym }, w.name), el("small", {}, w.status)],
+    cell: (w) => [go(w.name, { view: "workers", id: w.id }), make("small", {}, w.status)],
   },
-  { label: "Tasks", hint: "Tasks and reviews", value: (w) => w.tasks + w.reviews, format: whole },
+  {
+    label: "Tasks",
+    hint: "Tasks and reviews, also imported ones",
+    value: (w) => w.tasks + w.reviews + w.imported,
+    format: whole,
+  },
   {
     label: "Reliability",
     hint: "Learned from the other workers, without gold; 0.5 is chance",
@@ -72,7 +65,10 @@ const COLUMNS = [
     label: "Flags",
     hint: "Worth a look; a flag rejects nobody",
     value: (w) => w.flags.length,
-    cell: (w) => w.flags.map((flag) => el("span", { className: "flag" }, flag)),
+    cell: (w) => [
+      ...flagMarks(w.flags, { view: "workers", id: w.id }),
+      w.copies.length > 0 && make("small", {}, `Answers like ${w.copies.join(", ")}`),
+    ],
   },
 ];
 
@@ -82,25 +78,27 @@ export class Roster {
   /** @type {Column | null} */
   #sortedBy = null;
   #descending = false;
-  #actions;
+  /** The rows keep their places while figures change, so that none moves under the pointer. */
+  #places = new Map();
+  #desk;
   #headings = COLUMNS.map((column) => this.#heading(column));
-  #body = el("tbody");
-  filter = el("input", {
+  #body = make("tbody");
+  filter = make("input", {
     type: "search",
     placeholder: "Find a name, status or flag",
-    ariaLabel: "Find a name, status or flag",
+    "aria-label": "Find a name, status or flag",
     oninput: () => this.#draw(),
   });
-  table = el(
+  table = make(
     "table",
     {},
-    el("thead", {}, el("tr", {}, ...this.#headings, el("th", { scope: "col" }, "Actions"))),
+    make("thead", {}, make("tr", {}, ...this.#headings, make("th", { scope: "col" }, "Actions"))),
     this.#body,
   );
 
-  /** @param {Actions} actions */
-  constructor(actions) {
-    this.#actions = actions;
+  /** @param {Desk} desk */
+  constructor(desk) {
+    this.#desk = desk;
   }
 
   /** @param {WorkerRow[]} workers */
@@ -117,25 +115,31 @@ export class Roster {
       this.#sortedBy = column;
       for (const other of this.#headings) other.ariaSort = null;
       heading.ariaSort = this.#descending ? "descending" : "ascending";
+      const sorted = this.#workers.toSorted((a, b) => this.#compare(a, b));
+      this.#places = new Map(sorted.map(({ id }, place) => [id, place]));
       this.#draw();
     });
     const className = column.format ? "number" : "";
-    const heading = el("th", { scope: "col", title: column.hint, className }, sort);
+    const heading = make("th", { scope: "col", title: column.hint, class: className }, sort);
     return heading;
   }
 
   #draw() {
-    const focused = document.activeElement?.id;
     const wanted = this.filter.value.trim().toLowerCase();
+    /** @param {WorkerRow} worker */
+    const place = ({ id }) => this.#places.get(id) ?? this.#places.size + id;
     const workers = this.#workers
       .filter((w) =>
         [w.name, w.pseudonym, w.status, ...w.flags].join("\n").toLowerCase().includes(wanted),
       )
-      .sort((a, b) => this.#compare(a, b));
+      .sort((a, b) => place(a) - place(b));
     const nobody = this.#workers.length ? "No worker matches." : "Nobody has joined yet.";
-    const empty = el("td", { colSpan: COLUMNS.length + 1, className: "aside" }, nobody);
-    fill(this.#body, ...workers.map((w) => this.#row(w)), !workers.length && el("tr", {}, empty));
-    if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+    const empty = make("td", { colspan: COLUMNS.length + 1, class: "aside" }, nobody);
+    redraw(
+      this.#body,
+      ...workers.map((w) => this.#row(w)),
+      !workers.length && make("tr", {}, empty),
+    );
   }
 
   /** Missing figures come last in either direction. @param {WorkerRow} a @param {WorkerRow} b */
@@ -149,36 +153,11 @@ export class Roster {
   /** @param {WorkerRow} worker */
   #row(worker) {
     const cells = COLUMNS.map(({ value, format, cell }, place) => {
-      if (cell) return el(place ? "td" : "th", {}, ...cell(worker));
+      if (cell) return make(place ? "td" : "th", {}, ...cell(worker));
       const figure = value(worker);
-      return el("td", { className: "number" }, figure === null ? "–" : format?.(Number(figure)));
+      return make("td", { class: "number" }, figure === null ? "–" : format?.(Number(figure)));
     });
-    const actions = el("td", { className: "row-actions" }, ...this.#buttons(worker));
-    return el("tr", { className: worker.left_out ? "left-out" : "" }, ...cells, actions);
-  }
-
-  /** @param {WorkerRow} worker */
-  #buttons(worker) {
-    const { change, showLink } = this.#actions;
-    /** @type {(name: "paused" | "left_out" | "reviewer" | "qualified", on: string, off: string) => HTMLButtonElement} */
-    const toggle = (name, on, off) =>
-      button(worker[name] ? off : on, () => change(worker, { [name]: !worker[name] }));
-    const buttons = [
-      toggle("paused", "Pause", "Resume"),
-      toggle("left_out", "Leave out", "Put back"),
-      worker.status === "not qualified"
-        ? toggle("qualified", "Admit", "")
-        : toggle("reviewer", "Make reviewer", "Make annotator"),
-    ];
-    if (["invitation", "link"].includes(worker.source)) {
-      buttons.push(button("Link", () => showLink(worker)));
-    }
-    return buttons.map((action, place) =>
-      Object.assign(action, {
-        // So that the keyboard's place survives a redraw.
-        id: `action-${worker.id}-${place}`,
-        ariaLabel: `${action.textContent}: ${worker.name}`,
-      }),
-    );
+    const actions = make("td", { class: "row-actions" }, decisionButtons(this.#desk, worker));
+    return make("tr", { class: worker.left_out ? "left-out" : "" }, ...cells, actions);
   }
 }

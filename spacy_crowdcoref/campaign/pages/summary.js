@@ -1,6 +1,7 @@
 // The campaign's progress, for the organiser.
 
-import { el } from "./dom.js";
+import { make } from "../../web/elements.js";
+import { figure, whole } from "./parts.js";
 
 /** @import { Overview, Progress } from "./types.js" */
 
@@ -12,44 +13,54 @@ const STAGES = {
   annotating: "need annotators",
 };
 
-/** @param {number} value */
-const number = (value) => value.toLocaleString("en");
-
 /** @param {Progress} progress */
 export function summary(progress) {
   const stages = Object.keys(STAGES).map((name) => ({ name, count: progress.stages[name] }));
   const segments = stages.map(({ name, count }) => {
-    const segment = el("span", { className: name, hidden: !count });
+    const segment = make("span", { class: name, hidden: !count });
     segment.style.flexGrow = `${count}`;
     return segment;
   });
   const legend = stages.map(({ name, count }) =>
-    el("li", {}, el("i", { className: name }), el("strong", {}, number(count)), ` ${STAGES[name]}`),
+    make(
+      "li",
+      {},
+      make("i", { class: name }),
+      make("strong", {}, whole(count)),
+      ` ${STAGES[name]}`,
+    ),
   );
   return [
-    el(
+    make(
       "dl",
-      { className: "figures" },
-      figure("Topics finished", progress.stages.finished, `of ${number(progress.topics)}`),
-      figure("Annotations", progress.annotations, `of ${number(progress.annotations_wanted)}`),
+      { class: "figures" },
+      figure("Topics finished", whole(progress.stages.finished), `of ${whole(progress.topics)}`),
+      figure(
+        "Annotations",
+        whole(progress.annotations),
+        `of ${whole(progress.annotations_wanted)}`,
+      ),
       figure(
         "Extra annotations",
-        progress.extra_annotations,
-        `of ${number(progress.budget)} allowed`,
+        whole(progress.extra_annotations),
+        `of ${whole(progress.budget)} allowed`,
       ),
-      figure("Reviews", progress.reviews, ""),
-      figure("Unsure mentions", progress.unsure_mentions, ""),
-      figure("Being worked on", progress.open_claims, ""),
+      figure("Reviews", whole(progress.reviews)),
+      figure(
+        "Unsure mentions",
+        whole(progress.unsure_mentions),
+        progress.up_to_date ? "" : "when last aggregated",
+      ),
+      figure("Being worked on", whole(progress.open_claims)),
     ),
-    el("div", { className: "bar", ariaHidden: "true" }, ...segments),
-    el("ul", { className: "legend", ariaLabel: "Topics" }, ...legend),
+    make("div", { class: "bar", "aria-hidden": "true" }, ...segments),
+    make("ul", { class: "legend", "aria-label": "Topics" }, ...legend),
   ];
 }
 
-/** @type {(label: string, value: number, note: string) => HTMLElement} */
-function figure(label, value, note) {
-  const amount = el("dd", {}, el("strong", {}, number(value)), ` ${note}`);
-  return el("div", {}, el("dt", {}, label), amount);
+/** @param {string} stage A topic that is no task has its role in place of a stage. */
+export function stageInWords(stage) {
+  return stage.charAt(0).toUpperCase() + stage.slice(1);
 }
 
 /** @param {Overview} overview */
@@ -59,5 +70,5 @@ export function aggregationNote({ aggregation, progress }) {
   if (!progress.aggregated_at) return "Nothing has been aggregated yet";
   const when = new Date(1000 * progress.aggregated_at);
   const time = when.toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return `Aggregated ${time}${progress.up_to_date ? "" : "; more work has come in"}`;
+  return `Aggregated ${time}${progress.up_to_date ? "" : "; the labels have changed since"}`;
 }

@@ -1,27 +1,29 @@
 // One task, from its first edit until it is submitted or given up.
 
+import { make } from "../../web/elements.js";
 import { Refusal, sentence } from "./client.js";
-import { button, el, showDialog } from "./dom.js";
+import { button, showDialog } from "./controls.js";
 import { patiently, show, showNotice, showSaved } from "./frame.js";
 import { Outbox } from "./outbox.js";
 
 /** @import { Client } from "./client.js" */
-/** @import { Child } from "./dom.js" */
-/** @import { Report } from "./outbox.js" */
+/** @import { Child } from "../../web/elements.js" */
+/** @import { Stored } from "../../web/stored.js" */
+/** @import { Report, Work } from "./outbox.js" */
 /** @import { Task } from "./types.js" */
 
 const SAVED = { saving: "Saving…", saved: "Saved", lost: "Saved", offline: "Not saved yet" };
 
 /**
  * Resolves with whether the task was submitted.
- * @type {(client: Client, task: Task, ...tools: Child[]) => Promise<boolean>}
+ * @type {(client: Client, stored: Stored<Work>, task: Task, ...tools: Child[]) => Promise<boolean>}
  */
-export function doTask(client, task, ...tools) {
+export function doTask(client, stored, task, ...tools) {
   return new Promise((resolve) => {
     const element = document.createElement("crowd-coref");
     const canSkip = ["annotation", "review"].includes(task.stage);
     show(element, canSkip && button("Skip", askToSkip), ...tools);
-    const outbox = new Outbox(client, task, report);
+    const outbox = new Outbox(client, stored, task, report);
     window.onbeforeunload = (event) => void (outbox.isBehind && event.preventDefault());
 
     element.addEventListener("change", (event) => outbox.edit(detailOf(event).draft));
@@ -52,14 +54,18 @@ export function doTask(client, task, ...tools) {
     function askToSkip() {
       const skip = () =>
         patiently(() => client.call("POST", `tasks/${task.key}/skip`)).then(leave, report);
-      const warning = el("p", {}, "Your work on it is discarded, and you will not get it again.");
+      const warning = make("p", {}, "Your work on it is discarded, and you will not get it again.");
       showDialog("Skip this task?", [warning], button("Skip it", skip, "primary"));
     }
 
     /** @param {Report} news */
     function report(news) {
       showSaved(SAVED[news instanceof Error ? "offline" : news]);
-      if (news instanceof Error) {
+      if (news instanceof Refusal && news.status === 401) {
+        showNotice(
+          "Your link has been replaced. Open the new one in this browser: your work is kept here.",
+        );
+      } else if (news instanceof Error) {
         const isElsewhere = news instanceof Refusal && [404, 409].includes(news.status);
         showNotice(sentence(news), isElsewhere && button("Load the latest", leave));
       } else if (news === "offline") {

@@ -5,6 +5,7 @@
  *
  * @typedef {object} Standing
  * @property {string} name
+ * @property {string} handle
  * @property {boolean} started
  * @property {{ name: string, done: boolean }[]} stages
  * @property {number} done
@@ -44,10 +45,41 @@
  * @property {number | null} gold_score
  * @property {number | null} mentions_per_hour
  * @property {number} active_seconds
+ * @property {number} imported
+ * @property {number} skipped
  * @property {string[]} flags
+ * @property {string[]} copies
+ *
+ * @typedef {object} TaskRow One worker's work on one topic.
+ * @property {number} id
+ * @property {string} kind
+ * @property {number} worker
+ * @property {string} author
+ * @property {number} topic
+ * @property {string} topic_name
+ * @property {boolean} has_answer
+ * @property {string} standing
+ * @property {number | null} score
+ * @property {number | null} mentions_per_hour
+ * @property {number | null} judged
+ * @property {number | null} disagreements
+ * @property {string[]} flags
+ *
+ * @typedef {object} TopicRow
+ * @property {number} id
+ * @property {string} name
+ * @property {string} stage
+ * @property {number} mentions
+ * @property {boolean} withdrawn
+ * @property {number | null} annotations
+ * @property {number | null} unsure
+ * @property {string} why
+ *
+ * @typedef {{ view: "workers" | "tasks" | "topics", id: number, span?: [number, number] }} Place
  *
  * @typedef {object} Overview
  * @property {string} title
+ * @property {string} notice
  * @property {Progress} progress
  * @property {WorkerRow[]} workers
  * @property {Record<string, string>} ways_in

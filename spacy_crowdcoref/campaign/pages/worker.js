@@ -1,8 +1,9 @@
 // The worker's way through a campaign.
 
+import { make } from "../../web/elements.js";
 import { arrive, welcomeText } from "./arrival.js";
 import { Client, Refusal, sentence } from "./client.js";
-import { button, copyField, el, showDialog } from "./dom.js";
+import { button, copyField, showDialog } from "./controls.js";
 import { showEnding } from "./ending.js";
 import {
   patiently,
@@ -13,11 +14,11 @@ import {
   STAGES,
   workDone,
 } from "./frame.js";
-import { sendLeftover } from "./outbox.js";
+import { sendLeftover, unsentWork } from "./outbox.js";
 import { doTask } from "./task.js";
 
 /** @import { Entry } from "./arrival.js" */
-/** @import { Child } from "./dom.js" */
+/** @import { Child } from "../../web/elements.js" */
 /** @import { Claim, Greeting, Standing } from "./types.js" */
 
 /** @type {Record<string, string>} */
@@ -32,8 +33,11 @@ const PURPOSES = {
 /** @param {Entry} entry */
 async function work({ token, isPersonal, submitTo }) {
   const client = new Client(token);
-  await sendLeftover(client, () => showNotice("Your last answer is still being sent. Retrying…"));
   const { worker, ...greeting } = await standing(client);
+  const stored = unsentWork(client, worker.handle);
+  await sendLeftover(client, stored, () =>
+    showNotice("Your last answer is still being sent. Retrying…"),
+  );
   if (!worker.started) await welcome(greeting, worker, isPersonal);
   for (;;) {
     /** @type {Claim} */
@@ -41,7 +45,9 @@ async function work({ token, isPersonal, submitTo }) {
     showStanding(claim.worker);
     if (!claim.task) {
       await showEnding(claim, submitTo);
-    } else if (await doTask(client, claim.task, isPersonal && button("My link", showLink))) {
+    } else if (
+      await doTask(client, stored, claim.task, isPersonal && button("My link", showLink))
+    ) {
       await betweenTasks((await standing(client)).worker, claim.task.stage);
     }
   }
@@ -58,7 +64,7 @@ async function standing(client) {
 /** @type {(heading: string, label: string, ...content: Child[]) => Promise<void>} */
 function pause(heading, label, ...content) {
   return new Promise((resolve) => {
-    const go = el("div", { className: "actions" }, button(label, resolve, "primary"));
+    const go = make("div", { class: "actions" }, button(label, resolve, "primary"));
     showCard(heading, ...content, go);
   });
 }
@@ -67,8 +73,8 @@ function pause(heading, label, ...content) {
 function welcome(greeting, worker, isPersonal) {
   const steps = worker.stages
     .filter(({ done }) => !done)
-    .map(({ name }) => el("li", {}, el("strong", {}, STAGES[name]), PURPOSES[name]));
-  const plan = el("ol", { className: "plan" }, ...steps);
+    .map(({ name }) => make("li", {}, make("strong", {}, STAGES[name]), PURPOSES[name]));
+  const plan = make("ol", { class: "plan" }, ...steps);
   return pause(greeting.title, "Start", welcomeText(greeting), plan, isPersonal && personalLink());
 }
 
@@ -83,17 +89,17 @@ function betweenTasks(worker, finished) {
     return pause("Your test is stored", "Continue");
   }
   const isNew = next !== finished;
-  const ahead = el("p", {}, el("strong", {}, `Next: ${STAGES[next]}. `), PURPOSES[next]);
+  const ahead = make("p", {}, make("strong", {}, `Next: ${STAGES[next]}. `), PURPOSES[next]);
   return pause("Your answer is stored", "Continue", isNew ? ahead : workDone(worker));
 }
 
 function personalLink() {
   const advice = "It brings you back to your work, on any device. Keep it to yourself.";
-  return el(
+  return make(
     "div",
     {},
     copyField("Your personal link", location.href),
-    el("p", { className: "aside" }, advice),
+    make("p", { class: "aside" }, advice),
   );
 }
 
@@ -101,11 +107,15 @@ function showLink() {
   showDialog("Continue later", [personalLink()]);
 }
 
-addEventListener("hashchange", () => location.reload());
-try {
-  const entry = await arrive();
-  if (entry) await work(entry);
-} catch (error) {
-  if (!(error instanceof Refusal)) throw error;
-  showCard("This link does not work", el("p", {}, sentence(error)));
+async function start() {
+  try {
+    const entry = await arrive();
+    if (entry) await work(entry);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    showCard("This link does not work", make("p", {}, sentence(error)));
+  }
 }
+
+addEventListener("hashchange", () => location.reload());
+start();

@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO
 
-from .. import consensus
+from .. import claims, consensus
 from ..database import scalar
 from ..folder import Campaign
 from . import child
@@ -33,14 +33,18 @@ class Aggregation:
         return {"running": self._running or self._asked.is_set(), "error": self._error}
 
     async def keep_running(self) -> None:
-        # The settings may have changed since the stored findings were made.
-        if scalar(self._store.reader, "SELECT 1 FROM topics WHERE revision"):
+        # The last run may have been cut short, or made by an earlier release.
+        if scalar(self._store.reader, "SELECT 1 FROM topics WHERE fingerprint"):
             self.ask()
         while True:
             with suppress(TimeoutError):
-                async with asyncio.timeout(self._campaign.config.consensus.every_seconds):
+                async with asyncio.timeout(self._store.config.consensus.every_seconds):
                     await self._asked.wait()
             try:
+                self._store.check_in_place()
+                # Late work may be waiting for the place of a claim that has been abandoned.
+                if claims.idle(self._store.reader):
+                    await self._store.write(claims.expire_idle)
                 if self._asked.is_set() or self._error or consensus.is_stale(self._store.reader):
                     self._asked.clear()
                     self._running = True
@@ -48,6 +52,7 @@ class Aggregation:
                     self._error = None
             except Exception as error:  # Workers can go on without it, and it is tried again.
                 _log.error("aggregation failed: %s", error)
+                self._asked.clear()
                 self._error = str(error).rpartition("\n")[2]
             self._running = False
 
@@ -56,7 +61,5 @@ class Aggregation:
         reliability = json.loads(output.readline())
         while lines := output.readlines(_BYTES_PER_COMMIT):
             findings = [consensus.Finding(*json.loads(line)) for line in lines]
-            await self._store.write(
-                partial(consensus.record_findings, config=self._campaign.config, findings=findings)
-            )
+            await self._store.write(partial(consensus.record_findings, findings=findings))
         await self._store.write(partial(consensus.record_reliability, reliability=reliability))

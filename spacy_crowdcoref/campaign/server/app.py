@@ -6,6 +6,7 @@ import socket
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from importlib import import_module
+from urllib.parse import unquote, urlsplit
 
 import uvicorn
 from fastapi import FastAPI, Request, Response
@@ -26,6 +27,7 @@ _STATUSES: dict[type[Exception], int] = {
     refusals.Unauthorised: 401,
     refusals.NotFound: 404,
     refusals.Conflict: 409,
+    refusals.NameTaken: 409,
     refusals.TooLarge: 413,
     refusals.TooFast: 429,
     refusals.NotStored: 503,
@@ -55,14 +57,27 @@ def build(campaign: Campaign) -> ASGIApp:
     app = FastAPI(lifespan=lifespan, openapi_url=None, redirect_slashes=False)
     app.add_exception_handler(CrowdCorefError, _refusal)
     app.add_exception_handler(ClientDisconnect, _refusal)
-    app.include_router(worker_routes.routes(campaign, store, guard))
+    app.include_router(worker_routes.routes(store, guard))
     app.include_router(organiser_routes.routes(campaign, store, guard, aggregation))
     app.include_router(page_routes.routes(campaign.config))
-    return _with_headers(app)
+    return _with_headers(_also_under_public_path(app, store))
 
 
 async def _refusal(_: Request, error: Exception) -> Response:
     return JSONResponse({"error": str(error)}, _STATUSES.get(type(error), _INVALID))
+
+
+def _also_under_public_path(app: ASGIApp, store: Store) -> ASGIApp:
+    """So that it does not matter whether a proxy strips the path of `public_url`."""
+
+    async def wrapped(scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http" and not page_routes.is_route(scope["path"]):
+            prefix = unquote(urlsplit(store.config.server.public_url).path).rstrip("/")
+            if scope["path"].startswith(f"{prefix}/"):
+                scope = {**scope, "path": scope["path"].removeprefix(prefix)}
+        await app(scope, receive, send)
+
+    return wrapped
 
 
 def _with_headers(app: ASGIApp) -> ASGIApp:
@@ -99,6 +114,8 @@ def server(campaign: Campaign) -> uvicorn.Server:
     config = uvicorn.Config(
         build(campaign),
         interface="asgi3",
+        # Whatever else is installed: aggregation and downloads need its child processes.
+        loop="asyncio",
         log_level="warning",
         access_log=False,
         server_header=False,

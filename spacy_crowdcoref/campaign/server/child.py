@@ -8,10 +8,9 @@ import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from ...errors import CrowdCorefError, CrowdCorefWarning
+from ...errors import CrowdCorefError, CrowdCorefWarning, at
 from ...io.corpus import write
-from .. import consensus, exports
-from ..config import Config
+from .. import consensus, damage, exports
 from ..folder import Campaign
 
 ASSESS = "assess"
@@ -30,16 +29,15 @@ async def run(campaign: Campaign, *arguments: str) -> bytes:
     """What the job wrote. The child only reads the database, so it may be killed at any time."""
     process = await asyncio.create_subprocess_exec(
         *(sys.executable, "-P", "-m", __name__, str(campaign.path), *arguments),
-        stdin=asyncio.subprocess.PIPE,
+        stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
         # Ctrl+C is for the server, which then ends this process itself.
-        process_group=0,
+        start_new_session=True,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
     )
     try:
-        # The server's own settings: the file may have been edited since it started.
-        output, errors = await process.communicate(campaign.config.model_dump_json().encode())
+        output, errors = await process.communicate()
     finally:
         if process.returncode is None:
             process.kill()
@@ -52,15 +50,19 @@ async def run(campaign: Campaign, *arguments: str) -> bytes:
     return output
 
 
-def _assess(campaign: Campaign) -> bytes:
+def assess(campaign: Campaign) -> bytes:
     """The reliabilities on one line, and then a finding on each."""
     with campaign.connected() as db:
-        reliability, findings = consensus.assess(db, campaign.config)
+        _, reliability, findings = consensus.assess(db)
     return "\n".join(map(json.dumps, [reliability, *findings])).encode()
 
 
 def _download(campaign: Campaign, name: str, pseudonyms: bool) -> bytes:
-    with TemporaryDirectory() as folder:
+    """The warnings on one line, and then the file."""
+    with campaign.connected() as db, at(campaign.file):
+        damage.check(db, campaign.file)
+    with TemporaryDirectory() as folder, warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", CrowdCorefWarning)
         path = Path(folder, name)
         if path.stem == "pay":
             exports.write_pay(campaign, path, pseudonyms=pseudonyms)
@@ -68,16 +70,18 @@ def _download(campaign: Campaign, name: str, pseudonyms: bool) -> bytes:
             write(exports.annotations(campaign, pseudonyms=pseudonyms), path)
         else:
             write(exports.chains(campaign), path)
-        return path.read_bytes()
+        said = [str(w.message) for w in caught if issubclass(w.category, CrowdCorefWarning)]
+        said = [message.replace(str(path), name) for message in dict.fromkeys(said)]
+        return json.dumps(said).encode() + b"\n" + path.read_bytes()
 
 
 def _main(folder: str, job: str, *flags: str) -> int:
     if hasattr(os, "nice"):
         os.nice(_LOWER_PRIORITY_BY)
     warnings.simplefilter("ignore", CrowdCorefWarning)
-    campaign = Campaign(Path(folder), Config.model_validate_json(sys.stdin.buffer.read()), {})
     try:
-        done = _assess(campaign) if job == ASSESS else _download(campaign, job, PSEUDONYMS in flags)
+        campaign = Campaign.as_served(Path(folder))
+        done = assess(campaign) if job == ASSESS else _download(campaign, job, PSEUDONYMS in flags)
     except CrowdCorefError as error:
         print(error, file=sys.stderr)
         return _BAD_INPUT

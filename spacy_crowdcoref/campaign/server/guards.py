@@ -9,7 +9,7 @@ from fastapi import Request
 from pydantic import BaseModel, ValidationError
 
 from ...errors import CrowdCorefError
-from .. import workers
+from .. import links, workers
 from ..config import Limits, first_problem
 from ..database import ORGANISER, Database, setting
 from ..refusals import TooFast, TooLarge, Unauthorised
@@ -51,18 +51,17 @@ class Guard:
         return token
 
     def organiser(self, request: Request) -> None:
-        if not self._has_secret(request, ORGANISER):
+        if not _bears(request, setting(self._db, ORGANISER)):
             self._refuse(request)
         self._by_token.charge(ORGANISER)
 
-    def newcomer(self, request: Request, way_in: str, *, is_open: bool) -> None:
-        if not (is_open and self._has_secret(request, way_in)):
+    def newcomer(self, request: Request, way_in: str, *, is_open: bool) -> bool:
+        """False for a platform's key that has been replaced."""
+        keys = [setting(self._db, way_in), *links.retired_keys(self._db, way_in)]
+        if not (is_open and any(_bears(request, key) for key in keys)):
             self._refuse(request)
         self._by_address.charge(_address(request))
-
-    def _has_secret(self, request: Request, name: str) -> bool:
-        secret = setting(self._db, name)
-        return bool(secret) and compare_digest(_token(request).encode(), secret.encode())
+        return _bears(request, keys[0])
 
     def _refuse(self, request: Request) -> NoReturn:
         self._by_address.charge(_address(request))
@@ -83,6 +82,10 @@ class Guard:
 def _token(request: Request) -> str:
     scheme, _, token = request.headers.get("authorization", "").partition(" ")
     return token if scheme.lower() == "bearer" else ""
+
+
+def _bears(request: Request, secret: str) -> bool:
+    return bool(secret) and compare_digest(_token(request).encode(), secret.encode())
 
 
 def _address(request: Request) -> str:

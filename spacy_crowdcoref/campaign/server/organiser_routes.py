@@ -1,13 +1,16 @@
 """The routes that the organiser's page calls. Each needs the organiser's token."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Path, Request, Response
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from fastapi.responses import JSONResponse
 
 from ...errors import check_choice
-from .. import links, workers
+from .. import changes, inspection, links, topics, workers
 from ..config import Strict
+from ..database import Database, put_setting
 from ..folder import Campaign
 from ..overview import overview
 from . import child
@@ -15,12 +18,13 @@ from .aggregation import Aggregation
 from .guards import Guard
 from .store import Store
 
-WorkerId = Annotated[int, Path(ge=1, lt=2**63)]
+RowId = Annotated[int, Path(ge=1, lt=2**63)]
 
 
 class Invitation(Strict):
     name: str
     reviewer: bool = False
+    same_person: bool = False
 
 
 class Switches(Strict):
@@ -28,6 +32,10 @@ class Switches(Strict):
     left_out: bool | None = None
     reviewer: bool | None = None
     qualified: bool | None = None
+
+
+class Withdrawal(Strict):
+    withdrawn: bool
 
 
 class LinkRequest(Strict):
@@ -39,32 +47,72 @@ def routes(campaign: Campaign, store: Store, guard: Guard, aggregation: Aggregat
         guard.organiser(request)
 
     router = APIRouter(prefix="/api/organiser", dependencies=[Depends(is_organiser)])
-    config = campaign.config
 
     def personal_link(token: str) -> Response:
-        return JSONResponse({"link": links.personal(store.reader, config, token)})
+        return JSONResponse({"link": links.personal(store.reader, store.config, token)})
+
+    async def inspect(view: Callable[..., inspection.View], *row: int) -> Response:
+        config = store.config
+        return JSONResponse(await store.read(lambda db: view(db, config, *row)))
 
     @router.get("/overview")
     async def show() -> Response:
+        config = store.config
         state = {"aggregation": aggregation.state(), "ways_in": links.ways_in(store.reader, config)}
         return JSONResponse(state | await store.read(lambda db: overview(db, config)))
 
     @router.post("/workers")
     async def invite(request: Request) -> Response:
         body = await guard.body(request, Invitation)
-        token = await store.write(lambda db: workers.invite(db, body.name, reviewer=body.reviewer))
-        return personal_link(token)
+
+        def job(db: Database) -> str:
+            # The page has no terminal for a warning, so it always asks first.
+            if not body.same_person:
+                workers.refuse_stranger(db, body.name)
+            return workers.invite(db, body.name, reviewer=body.reviewer, same_person=True)
+
+        return personal_link(await store.write(job))
+
+    @router.get("/workers/{worker}")
+    async def show_worker(worker: RowId) -> Response:
+        return await inspect(inspection.worker, worker)
+
+    @router.get("/tasks/{task}")
+    async def show_task(task: RowId) -> Response:
+        return await inspect(inspection.task, task)
+
+    @router.get("/topics")
+    async def list_topics(
+        search: str = "", start: Annotated[int, Query(ge=0, lt=2**31)] = 0
+    ) -> Response:
+        return await inspect(partial(inspection.topics, search=search, start=start))
+
+    @router.get("/topics/{topic}")
+    async def show_topic(topic: RowId) -> Response:
+        return await inspect(inspection.topic, topic)
+
+    @router.patch("/topics/{topic}")
+    async def withdraw(request: Request, topic: RowId) -> Response:
+        undo = not (await guard.body(request, Withdrawal)).withdrawn
+        await store.write(lambda db: topics.withdraw(db, topic, undo=undo))
+        aggregation.ask()
+        return JSONResponse({})
+
+    @router.delete("/notice")
+    async def dismiss() -> Response:
+        await store.write(lambda db: put_setting(db, changes.NOTICE, ""))
+        return JSONResponse({})
 
     @router.patch("/workers/{worker}")
-    async def change(request: Request, worker: WorkerId) -> Response:
+    async def change(request: Request, worker: RowId) -> Response:
         switches = (await guard.body(request, Switches)).model_dump(exclude_none=True)
         await store.write(lambda db: workers.change(db, worker, switches))
-        if "left_out" in switches:
+        if switches.keys() & {"left_out", "qualified"}:
             aggregation.ask()
         return JSONResponse({})
 
     @router.post("/workers/{worker}/link")
-    async def link(request: Request, worker: WorkerId) -> Response:
+    async def link(request: Request, worker: RowId) -> Response:
         renew = (await guard.body(request, LinkRequest)).renew
         token = await store.write(lambda db: workers.personal_token(db, worker, renew=renew))
         return personal_link(token)
@@ -77,8 +125,13 @@ def routes(campaign: Campaign, store: Store, guard: Guard, aggregation: Aggregat
     @router.get("/downloads/{name}")
     async def download(name: str, pseudonyms: bool = False) -> Response:
         check_choice("download", name, child.DOWNLOADS)
-        content = await child.run(campaign, name, *[child.PSEUDONYMS] * pseudonyms)
-        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        store.check_in_place()
+        output = await child.run(campaign, name, *[child.PSEUDONYMS] * pseudonyms)
+        warnings, _, content = output.partition(b"\n")
+        headers = {
+            "Content-Disposition": f'attachment; filename="{name}"',
+            "Crowdcoref-Warnings": warnings.decode(),
+        }
         return Response(content, media_type="application/octet-stream", headers=headers)
 
     return router

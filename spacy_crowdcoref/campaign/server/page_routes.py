@@ -5,13 +5,19 @@ from pathlib import Path
 
 from fastapi import APIRouter, Response
 
-from ...web.bundle import script
+from ...annotator.scripts import element_script
+from ...web.bundle import PACKAGE, bundle
 from ..config import Config
 from ..refusals import NotFound
 
 _FOLDER = Path(__file__).parent.parent / "pages"
 _TYPES = {".js": "text/javascript", ".css": "text/css"}
 _WORKER_PAGES = ("work", "join", "prolific", "mturk")
+_SCRIPTS = ("worker.js", "organiser.js")
+
+
+def is_route(path: str) -> bool:
+    return path[1:] in ("", "organiser", *_WORKER_PAGES) or path.startswith(("/api/", "/static/"))
 
 
 def _policy(sites: Sequence[str] = ()) -> dict[str, str]:
@@ -26,8 +32,10 @@ def _policy(sites: Sequence[str] = ()) -> dict[str, str]:
 
 def routes(config: Config) -> APIRouter:
     router = APIRouter()
-    files = {path.name: path.read_bytes() for path in _FOLDER.iterdir() if path.is_file()}
-    files["crowd-coref.js"] = script().encode()
+    paths = [*_FOLDER.glob("*.html"), *_FOLDER.glob("*.css"), PACKAGE / "web" / "evidence.css"]
+    files = {path.name: path.read_bytes() for path in paths}
+    files |= {name: bundle(f"campaign/pages/{name}").encode() for name in _SCRIPTS}
+    files["crowd-coref.js"] = element_script().encode()
     pages = dict.fromkeys(_WORKER_PAGES, "worker.html") | {"organiser": "organiser.html"}
 
     @router.get("/static/{name}")

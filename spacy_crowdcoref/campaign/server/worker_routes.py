@@ -9,9 +9,8 @@ from pydantic import BaseModel, Field
 from pydantic_core import to_json
 
 from .. import links, platforms, work, workers
-from ..config import PositiveCount, Strict
+from ..config import PositiveCount, Strict, in_force
 from ..database import LINK, Database
-from ..folder import Campaign
 from ..refusals import Unauthorised
 from .guards import Guard
 from .store import Store
@@ -20,6 +19,7 @@ from .store import Store
 class Arrival(Strict):
     # A name for the shared link, or else the query that a platform added to its link.
     parameters: dict[str, str]
+    join_key: Annotated[str, Field(min_length=32, max_length=64)] | None = None
 
 
 class Draft(Strict):
@@ -33,6 +33,8 @@ class Labels(BaseModel):
     clusters: Any = None
     links: Any = None
     rejected: Any = None
+    crowdcoref_fixes: Any = None
+    crowdcoref_kept: Any = None
     active_seconds: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
 
 
@@ -40,23 +42,24 @@ class Submission(Strict):
     annotation: Labels
 
 
-def routes(campaign: Campaign, store: Store, guard: Guard) -> APIRouter:
-    router, config = APIRouter(prefix="/api"), campaign.config
+def routes(store: Store, guard: Guard) -> APIRouter:
+    router = APIRouter(prefix="/api")
 
     async def act(token: str, action: Callable[..., work.Reply], *arguments: Any) -> Response:
         def job(db: Database) -> work.Reply:
             # Read again inside the transaction: the organiser may just have paused this worker.
             if (visit := workers.visit_of(db, token)) is None:
                 raise Unauthorised("this link has been replaced; ask for the new one")
-            return action(db, campaign, visit, *arguments)
+            return action(db, in_force(db), visit, *arguments)
 
         return JSONResponse(await store.write(job))
 
     def greeting() -> work.Reply:
-        return {"title": config.title, "welcome": config.welcome}
+        return {"title": store.config.title, "welcome": store.config.welcome}
 
-    def admit(request: Request, way_in: str) -> None:
-        guard.newcomer(request, way_in, is_open=way_in in links.ways_in(store.reader, config))
+    def admit(request: Request, way_in: str) -> bool:
+        is_open = way_in in links.ways_in(store.reader, store.config)
+        return guard.newcomer(request, way_in, is_open=is_open)
 
     @router.get("/join/{way_in}")
     async def front_door(request: Request, way_in: str) -> Response:
@@ -65,13 +68,13 @@ def routes(campaign: Campaign, store: Store, guard: Guard) -> APIRouter:
 
     @router.post("/join/{way_in}")
     async def join(request: Request, way_in: str) -> Response:
-        admit(request, way_in)
-        parameters = (await guard.body(request, Arrival)).parameters
+        admits, body = admit(request, way_in), await guard.body(request, Arrival)
 
         def job(db: Database) -> work.Reply:
             if way_in == LINK:
-                return {"token": workers.join_by_link(db, config, parameters.get("name", ""))}
-            return platforms.join(db, config, way_in, parameters)
+                name = body.parameters.get("name", "")
+                return {"token": workers.join_by_link(db, in_force(db), name, body.join_key)}
+            return platforms.join(db, in_force(db), way_in, body.parameters, admits=admits)
 
         return JSONResponse(greeting() | await store.write(job))
 

@@ -1,33 +1,29 @@
-// Pages are built from elements and text nodes, so nobody's text can become markup.
+// The controls that the worker's and the organiser's pages share.
 
-/** @typedef {Node | string | null | undefined | false} Child */
+import { make } from "../../web/elements.js";
 
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
- * @param {Child[]} children
- */
-export function el(tag, properties = {}, ...children) {
-  const element = document.createElement(tag);
-  Object.assign(element, properties);
-  fill(element, ...children);
-  return element;
-}
-
-/** @type {(parent: Element, ...children: Child[]) => void} */
-export function fill(parent, ...children) {
-  parent.replaceChildren(...children.filter((child) => child !== false && child != null));
-}
+/** @import { Child } from "../../web/elements.js" */
 
 /** @type {(label: string, onclick: () => unknown, className?: string) => HTMLButtonElement} */
 export function button(label, onclick, className = "") {
-  return el("button", { type: "button", onclick, className }, label);
+  return make("button", { type: "button", onclick, class: className }, label);
+}
+
+/** What a click does may put another button in its place, so a double click is one click. */
+export function ignoreRepeatedClicks() {
+  /** @type {(event: Event, isRepeat: boolean) => void} */
+  const drop = (event, isRepeat) => {
+    if (!(isRepeat && event.target instanceof Element && event.target.closest("button"))) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  addEventListener("click", (event) => drop(event, event.detail > 1), true);
+  addEventListener("keydown", (event) => drop(event, event.repeat && event.key === "Enter"), true);
 }
 
 /** @type {(label: string, value: string) => HTMLElement} */
 export function copyField(label, value) {
-  const field = el("input", { readOnly: true, value });
+  const field = make("input", { readonly: true, value });
   field.onfocus = () => field.select();
   const copy = button("Copy", async () => {
     field.select();
@@ -40,7 +36,7 @@ export function copyField(label, value) {
     setTimeout(() => (copy.textContent = "Copy"), 2000);
   });
   copy.ariaLive = "polite";
-  return el("div", { className: "field-row" }, el("label", {}, label, field), copy);
+  return make("div", { class: "field-row" }, make("label", {}, label, field), copy);
 }
 
 /**
@@ -51,12 +47,12 @@ export function copyField(label, value) {
  */
 export function showDialog(title, content, ...actions) {
   const close = button(actions.length ? "Cancel" : "Close", () => {});
-  const dialog = el(
+  const dialog = make(
     "dialog",
-    { ariaLabel: title, onclose: () => dialog.remove() },
-    el("h2", { dir: "auto" }, title),
+    { "aria-label": title, onclose: () => dialog.remove() },
+    make("h2", { dir: "auto" }, title),
     ...content,
-    el("div", { className: "actions" }, close, ...actions),
+    make("div", { class: "actions" }, close, ...actions),
   );
   for (const action of [close, ...actions]) action.addEventListener("click", () => dialog.close());
   document.body.append(dialog);
