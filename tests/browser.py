@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import sync_playwright
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 
 
 def chromium_path():
@@ -25,10 +26,10 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser):
+def watched_page(browser, **device):
     """A page in a new profile. `page.problems` has its script errors, console errors and
     requests that would have left this machine, and must be empty at the end."""
-    context = browser.new_context(viewport={"width": 1280, "height": 800})
+    context = browser.new_context(**{"viewport": {"width": 1280, "height": 800}} | device)
     context.set_default_timeout(20_000)
     page = context.new_page()
     page.problems = problems = []

@@ -4,15 +4,20 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..data.fields import Mention
+from ..data.questions import QUESTIONS, questions_of, settled_links
+from ..data.readings import READING, reading_of
 from ..data.records import Topic
+from ..data.reviews import FIXES
+from ..data.speakers import SPEAKERS, turns_of
 from ..data.views import has_chains, mentions_of
 from ..errors import CrowdCorefError, show, show_some
+from ..passages.origins import CONTEXT, KIND, ORIGIN, PART
 from . import lessons
 
 Config = dict[str, Any]
 
 FEEDBACK = "feedback"
-_TEXT_FIELDS = ("id", "tokens", "spaces", "sentence_starts")
+_TEXT_FIELDS = ("id", "tokens", "spaces", "sentence_starts", SPEAKERS, CONTEXT, KIND, PART)
 _CHAIN_FIELDS = ("clusters", "links")
 
 
@@ -21,7 +26,34 @@ def annotation_config(topic: Topic, **options: Any) -> Config:
     task = _task(topic)
     if topic.mentions is None:
         task["mentions"] = [list(span) for span in mentions_of(topic)]
-    return {"mode": "annotate", "task": task, **options}
+    return {"mode": "annotate", "task": task | _reading(topic, options), **options}
+
+
+def questions_config(consensus: Topic, **options: Any) -> Config:
+    """The questions of a question task. It holds no answer to them, and no confidence."""
+    asked = questions_of(consensus)
+    if asked is None or not has_chains(consensus):
+        raise CrowdCorefError(
+            f"topic {show(consensus.id)} is no question task; it needs chains and {QUESTIONS!r}"
+        )
+    task = _task(consensus) | {
+        "mentions": [list(span) for span in sorted({*mentions_of(consensus), *asked})],
+        "links": [link.to_dict() for link in settled_links(consensus)],
+        QUESTIONS: [list(span) for span in asked],
+    }
+    return {"mode": "questions", "task": task | _reading(consensus, options), **options}
+
+
+def _reading(topic: Topic, options: Config) -> Config:
+    """A resolver's reading is large and holds answers, so only suggestions bring it to a page."""
+    if not options.get("suggestions"):
+        return {}
+    if reading_of(topic) is None:
+        raise CrowdCorefError(
+            f"topic {show(topic.id)} has no resolver's reading to take suggestions from; "
+            "run `crowdcoref resolve` on the tasks first"
+        )
+    return {READING: (topic.extra or {})[READING]}
 
 
 def review_config(topic: Topic, annotator: str, /, **options: Any) -> Config:
@@ -32,7 +64,8 @@ def review_config(topic: Topic, annotator: str, /, **options: Any) -> Config:
             f"it has {show_some(names) or 'none'}"
         )
     work = topic.annotations[names.index(annotator)].to_dict()
-    kept = {key: work[key] for key in ("annotator", *_CHAIN_FIELDS, "rejected") if key in work}
+    shown = ("annotator", *_CHAIN_FIELDS, "rejected", FIXES)
+    kept = {key: work[key] for key in shown if key in work}
     task = _task(topic) | {"annotations": [kept]}
     return {"mode": "review", "task": task, "review": {"annotator": annotator}, **options}
 
@@ -64,11 +97,12 @@ def guided_config(gold: Topic, **options: Any) -> Config:
 
 
 def tutorial_config(**options: Any) -> Config:
-    return guided_config(lessons.tutorial(), tour=lessons.TOUR, nested=False) | options
+    words = options.get("words")
+    return guided_config(lessons.tutorial(words), tour=lessons.tour(words), nested=False) | options
 
 
 def practice_config(**options: Any) -> Config:
-    return guided_config(lessons.practice(), nested=False) | options
+    return guided_config(lessons.practice(options.get("words")), nested=False) | options
 
 
 def with_meta(config: Config, topic: Topic) -> Config:
@@ -76,11 +110,12 @@ def with_meta(config: Config, topic: Topic) -> Config:
     if "task" not in config:
         return config
     record = topic.to_dict()
-    carried = {key: record[key] for key in ("meta", "documents") if key in record}
+    carried = {key: record[key] for key in ("meta", "documents", ORIGIN) if key in record}
     return config | {"task": config["task"] | carried}
 
 
 def _task(topic: Topic, *fields: str) -> Config:
+    turns_of(topic)  # Refuses damaged turns here, and not on the worker's page.
     record = topic.to_dict()
     task = {key: record[key] for key in (*_TEXT_FIELDS, "mentions", *fields) if key in record}
     if topic.documents:

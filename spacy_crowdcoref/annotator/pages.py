@@ -14,6 +14,7 @@ from ..formats.common.files import replacing, write_lines
 from ..web.bundle import script_hash
 from .configs import Config
 from .scripts import element_script, page_script
+from .words import words_with
 
 INDEX, SCRIPT = "index.html", "crowd-coref.js"
 _GENERATOR = '<meta name="generator" content="spacy-crowdcoref">'
@@ -49,7 +50,9 @@ def write_pages(pages: Sequence[Page], folder: Path) -> None:
         links = [
             {"file": file, "title": page.title} for file, page in zip(files, pages, strict=True)
         ]
-        write_lines(draft / INDEX, _html("Tasks", {"pages": links}))
+        words = pages[0].config.get("words") if pages else None
+        index = {"pages": links, "words": words}
+        write_lines(draft / INDEX, _html(words_with(words)["page.index"], index))
         write_lines(draft / SCRIPT, [element_script()])
 
 

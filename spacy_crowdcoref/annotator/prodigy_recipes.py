@@ -8,7 +8,9 @@ from typing import Any
 
 import prodigy
 
+from ..data.questions import QUESTIONS
 from ..data.records import Topic, unique_topics
+from ..data.source import SOURCE
 from ..errors import CrowdCorefError
 from ..formats.prodigy import RECORD_FIELD, span_of
 from ..io.corpus import read
@@ -28,6 +30,7 @@ _SOURCE = (
     str,
 )
 _LABELS = ("Also offer these labels: NR, PR or NR,PR", "option", "l", str)
+_SUGGESTIONS = ("Offer a resolver's likeliest clusters on the keys 1 to 3", "flag", "s", bool)
 
 
 @prodigy.recipe("crowdcoref.mentions", dataset=_DATASET, source=_SOURCE)
@@ -42,10 +45,39 @@ def correct_mentions(dataset: str, source: Source) -> dict[str, Any]:
     }
 
 
-@prodigy.recipe("crowdcoref.annotate", dataset=_DATASET, source=_SOURCE, labels=_LABELS)
-def annotate(dataset: str, source: Source, labels: str = "") -> dict[str, Any]:
+@prodigy.recipe(
+    "crowdcoref.annotate",
+    dataset=_DATASET,
+    source=_SOURCE,
+    labels=_LABELS,
+    suggestions=_SUGGESTIONS,
+)
+def annotate(
+    dataset: str, source: Source, labels: str = "", suggestions: bool = False
+) -> dict[str, Any]:
     """Cluster the mentions of tasks in <crowd-coref>."""
-    return _component(dataset, Plan("annotate", None, _label_options(labels)), source)
+    options = _label_options(labels) | {"suggestions": suggestions}
+    return _component(dataset, Plan("annotate", None, options), source)
+
+
+@prodigy.recipe(
+    "crowdcoref.questions",
+    dataset=_DATASET,
+    source=_SOURCE,
+    threshold=("Ask about the mentions with a lower confidence", "option", "t", float),
+    labels=_LABELS,
+    suggestions=_SUGGESTIONS,
+)
+def questions(
+    dataset: str,
+    source: Source,
+    threshold: float | None = None,
+    labels: str = "",
+    suggestions: bool = False,
+) -> dict[str, Any]:
+    """Answer questions on the unsure mentions of a consensus in <crowd-coref>."""
+    options = _label_options(labels) | {"suggestions": suggestions}
+    return _component(dataset, Plan("questions", threshold, options), source)
 
 
 @prodigy.recipe(
@@ -84,7 +116,11 @@ def _task(record: Config, **fields: Any) -> Task:
         for n, (word, space, start) in enumerate(zip(words, spaces, starts, strict=False))
     ]
     task = {"topic": record["id"], "text": "".join(pieces), "tokens": tokens, **fields}
-    return dict(prodigy.set_hashes(task, input_keys=("topic", "text"), task_keys=("topic",)))
+    if QUESTIONS in record:
+        task["questions"] = record[QUESTIONS]
+    # Prodigy skips a task whose hash it has seen, and a later round has other questions.
+    keys = tuple(key for key in ("topic", "questions") if key in task)
+    return dict(prodigy.set_hashes(task, input_keys=("topic", "text"), task_keys=keys))
 
 
 def _span_task(topic: Topic) -> Task:
@@ -112,8 +148,7 @@ def _with_corrected_mentions(answers: list[Task]) -> list[Task]:
 
 
 def _component(dataset: str, plan: Plan, source: Source) -> dict[str, Any]:
-    # Without a CoRefi file's own configuration, which has no record to make a Prodigy task of.
-    topics = [replace(topic, extra=None) for topic in _topics(source)]
+    topics = list(map(_without_source, _topics(source)))
     configs = [page.config for page in plan.pages(topics)]
     return {
         "dataset": dataset,
@@ -127,6 +162,11 @@ def _component(dataset: str, plan: Plan, source: Source) -> dict[str, Any]:
             "global_css": "crowd-coref { height: 72vh; }",
         },
     }
+
+
+def _without_source(topic: Topic) -> Topic:
+    """A CoRefi file's own configuration has no record to make a Prodigy task of."""
+    return replace(topic, extra={k: v for k, v in (topic.extra or {}).items() if k != SOURCE})
 
 
 def _check_answer(answer: Task) -> None:

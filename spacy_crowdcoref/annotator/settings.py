@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from ..data.fields import as_object
+from ..data.limits import check_nesting
 from ..errors import CrowdCorefError, at, show
 from ..formats.common.files import numbered_lines
 from .configs import Config
+from .words import checked_words
 
 Check = tuple[str, Callable[[Any], bool]]
 
@@ -21,13 +23,14 @@ def _list_of(fits: Callable[[Any], bool], wanted: str) -> Check:
     return wanted, lambda value: isinstance(value, list) and all(map(fits, value))
 
 
-_SWITCHES = ("fixableSpans", "newMentions", "reassignable", "rejectable", "nested")
+_SWITCHES = ("fixableSpans", "newMentions", "reassignable", "rejectable", "nested", "suggestions")
 _CHECKS = {
     **dict.fromkeys(_SWITCHES, _of_type(bool, "true or false")),
     **dict.fromkeys(("annotator", "instructions", "lang"), _of_type(str, "a string")),
     "labels": _list_of(lambda label: label in ("NR", "PR"), 'a list of "NR" and "PR"'),
     "documentOrder": _list_of(lambda name: isinstance(name, str), "a list of documents' ids"),
     "tour": _list_of(lambda step: isinstance(step, dict), "a list of steps"),
+    "words": _of_type(dict, "an object"),
 }
 
 
@@ -37,10 +40,14 @@ def read_settings(path: Path) -> Config:
             settings = json.loads("\n".join(line for _, line in numbered_lines(path)))
         except json.JSONDecodeError as error:
             raise CrowdCorefError(f"line {error.lineno}: is no valid JSON ({error.msg})") from None
+        except RecursionError:
+            raise CrowdCorefError("it is nested too deeply") from None
+        check_nesting(settings, "it")
         for key, value in as_object(settings, "the file").items():
             if key not in _CHECKS:
                 raise CrowdCorefError(f"unknown setting {show(key)}; use {', '.join(_CHECKS)}")
             wanted, fits = _CHECKS[key]
             if not fits(value):
                 raise CrowdCorefError(f"{key!r} must be {wanted}, not {show(value)}")
+        checked_words(settings.get("words", {}))
     return dict(settings)

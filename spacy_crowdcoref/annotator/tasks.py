@@ -3,18 +3,23 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..data.records import Topic
+from ..data.confidence import UNSURE_BELOW
+from ..data.fields import Mention
+from ..data.questions import QUESTIONS, questions_of, with_questions
+from ..data.records import Topic, unchecked_replace
 from ..data.reviews import without_reviewed
 from ..data.source import source_of
-from ..data.views import has_chains
+from ..data.views import has_chains, mentions_of
 from ..errors import CrowdCorefError, show, warn
 from ..formats.common.losses import Losses
 from ..formats.corefi import to_topic
+from ..passages.sizes import warn_of_long_tasks
 from . import configs
 from .configs import Config
 from .pages import Page
+from .words import words_with
 
-MODES = ("annotate", "review", "onboard")
+MODES = ("annotate", "review", "onboard", "questions")
 _COREFI_MODES = {"annotation": "annotate", "reviewer": "review", "onboarding": "onboard"}
 
 
@@ -33,22 +38,33 @@ class Plan:
             for page in self._pages_of(topic)
         ]
         if self.mode == "onboard" and not any("tourSteps" in page.config for page in pages):
-            lesson = Page("Practice", configs.practice_config(**self._for_lessons()))
-            return [
-                Page("Tutorial", configs.tutorial_config(**self._for_lessons())),
-                *(pages or [lesson]),
-            ]
+            options = self._for_lessons()
+            words = words_with(options.get("words"))
+            tutorial = Page(words["tutorial.title"], configs.tutorial_config(**options))
+            practice = Page(words["practice.title"], configs.practice_config(**options))
+            return [tutorial, *(pages or [practice])]
         if not pages:
-            raise CrowdCorefError(
-                "the input holds no topics; check the files"
-                if self.threshold is None
-                else f"no mention has a confidence under {self.threshold}; raise --threshold"
-            )
+            raise CrowdCorefError(self._why_no_pages(topics))
+        if self.mode != "questions" and self.threshold is None:
+            warn_of_long_tasks(map(_with_mentions, topics))
         return pages
 
+    def _why_no_pages(self, topics: Sequence[Topic]) -> str:
+        if not topics:
+            return "the input holds no topics; check the files"
+        if self.mode == "questions" and all(questions_of(topic) is not None for topic in topics):
+            return f"no topic has a question: every {QUESTIONS!r} is empty"
+        return f"no mention has a confidence under {self._unsure_below}; raise --threshold"
+
+    @property
+    def _unsure_below(self) -> float:
+        return UNSURE_BELOW if self.threshold is None else self.threshold
+
     def _check(self, topics: Sequence[Topic]) -> None:
-        if self.threshold is not None and self.mode != "review":
-            raise CrowdCorefError("--threshold needs --mode review")
+        if self.threshold is not None and self.mode not in ("review", "questions"):
+            raise CrowdCorefError("--threshold needs --mode review or --mode questions")
+        if self.options.get("suggestions") and self.mode in ("review", "onboard"):
+            raise CrowdCorefError("suggestions need --mode annotate or --mode questions")
         if "tour" in self.options and self.mode != "onboard":
             raise CrowdCorefError("the setting 'tour' needs --mode onboard")
         known = {document.id for topic in topics for document in topic.documents}
@@ -57,8 +73,8 @@ class Plan:
                 raise CrowdCorefError(f"'documentOrder' names {show(name)}, which no topic has")
 
     def _for_lessons(self) -> Config:
-        """The built-in lessons have their own texts, so only the person carries over."""
-        return {key: value for key, value in self.options.items() if key == "annotator"}
+        """The built-in lessons have their own texts, so no other setting suits them."""
+        return {key: value for key, value in self.options.items() if key in ("annotator", "words")}
 
     def _pages_of(self, topic: Topic) -> Iterator[Page]:
         original = source_of(topic).get("config")
@@ -66,6 +82,8 @@ class Plan:
             yield Page(topic.id, original | {"id": topic.id} | self.options)
         elif self.mode == "review":
             yield from self._reviews(topic)
+        elif self.mode == "questions":
+            yield from self._questions(topic)
         elif self.mode == "onboard":
             yield Page(topic.id, configs.guided_config(topic, **self.options))
         else:
@@ -78,6 +96,8 @@ class Plan:
         own_mode = _COREFI_MODES.get(str(corefi.get("mode")))
         if self.threshold is not None or self.mode not in (None, own_mode):
             return False
+        if self.options.get("suggestions"):
+            return False
         return to_topic(corefi, topic.id, Losses()) == topic
 
     def _reviews(self, topic: Topic) -> Iterator[Page]:
@@ -88,14 +108,40 @@ class Plan:
             if not topic.annotations:
                 yield Page(topic.id, configs.consensus_config(topic, **self.options))
             return
-        confidences = [link.confidence for link in topic.links or ()]
-        if topic.links is None or None in confidences:
-            raise CrowdCorefError(
-                f"topic {show(topic.id)} has no confidences for --threshold; "
-                "give the output of `crowdcoref aggregate`"
-            )
-        if any(value is not None and value < self.threshold for value in confidences):
+        if _unsure(topic, self.threshold):
             yield Page(topic.id, configs.consensus_config(topic, self.threshold, **self.options))
+
+    def _questions(self, topic: Topic) -> Iterator[Page]:
+        if questions_of(topic) is None:
+            topic = with_questions(topic, choose_questions(topic, self._unsure_below))
+        elif self.threshold is not None:
+            raise CrowdCorefError(
+                f"topic {show(topic.id)} names its own questions in {QUESTIONS!r}; "
+                "leave out --threshold"
+            )
+        if questions_of(topic):
+            yield Page(topic.id, configs.questions_config(topic, **self.options))
+
+
+def choose_questions(consensus: Topic, threshold: float) -> list[Mention]:
+    """What is asked about a consensus that names no questions."""
+    return _unsure(consensus, threshold)
+
+
+def _unsure(consensus: Topic, threshold: float) -> list[Mention]:
+    if consensus.links is None or any(link.confidence is None for link in consensus.links):
+        raise CrowdCorefError(
+            f"topic {show(consensus.id)} has no confidences to find the unsure mentions by; "
+            "give the output of `crowdcoref aggregate`"
+        )
+    return [link.mention for link in consensus.links if (link.confidence or 0) < threshold]
+
+
+def _with_mentions(topic: Topic) -> Topic:
+    """Gold without `mentions` offers its own spans."""
+    if topic.mentions is not None:
+        return topic
+    return unchecked_replace(topic, mentions=tuple(mentions_of(topic)))
 
 
 def _in_own_order(config: Config, topic: Topic) -> Config:

@@ -7,12 +7,15 @@ from pathlib import Path
 from ..annotator.pages import INDEX, write_pages
 from ..annotator.settings import read_settings
 from ..annotator.tasks import MODES, Plan
+from ..data.confidence import UNSURE_BELOW
 from ..errors import CrowdCorefError
 from .flags import AddCommand, add_inputs, read_inputs
 
 
 def add_commands(command: AddCommand) -> None:
-    parser = command(page, "write web pages on which people annotate, review or practise")
+    parser = command(
+        page, "write web pages on which people annotate, review, practise or answer questions"
+    )
     add_inputs(parser, count="*")
     parser.add_argument("-o", "--output", metavar="DIR", type=Path, required=True)
     parser.add_argument(
@@ -24,7 +27,13 @@ def add_commands(command: AddCommand) -> None:
         "--threshold",
         metavar="CONFIDENCE",
         type=_share,
-        help="review only the mentions of a consensus whose confidence is lower",
+        help="review, or ask about, only the mentions of a consensus whose confidence is lower "
+        f"(default: review all, and ask under {UNSURE_BELOW})",
+    )
+    parser.add_argument(
+        "--suggestions",
+        action="store_true",
+        help="offer a resolver's likeliest clusters on the keys 1 to 3; see `resolve`",
     )
     parser.add_argument(
         "--config", metavar="FILE.json", type=Path, help="the component's settings, for every page"
@@ -44,6 +53,8 @@ def page(arguments: Namespace) -> None:
     if not arguments.inputs and arguments.mode != "onboard":
         raise CrowdCorefError("name a file of tasks; only --mode onboard can do without")
     settings = read_settings(arguments.config) if arguments.config else {}
+    if arguments.suggestions:
+        settings["suggestions"] = True
     topics = read_inputs(arguments) if arguments.inputs else []
     pages = Plan(arguments.mode, arguments.threshold, settings).pages(topics)
     write_pages(pages, arguments.output)

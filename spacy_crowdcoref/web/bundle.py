@@ -1,6 +1,6 @@
 """ES modules joined into one classic script, since a page on disk may not import modules.
 
-The modules keep to named imports of relative paths, and `export` before a declaration.
+The modules keep to named imports of relative paths, JSON files, and `export` before a declaration.
 """
 
 import base64
@@ -14,6 +14,7 @@ from pathlib import Path
 PACKAGE = Path(__file__).parent.parent
 
 _IMPORT = re.compile(r'^import (\{[^}]*\}) from "(\.[^"]+)";$', re.MULTILINE)
+_JSON_IMPORT = re.compile(r'^import (\w+) from "(\.[^"]+)" with \{ type: "json" \};$', re.MULTILINE)
 _EXPORT = re.compile(r"^export ((?:async function|function|class|const) (\w+))", re.MULTILINE)
 _UNSUPPORTED = re.compile(r"^(?:import|export|await)\b.*", re.MULTILINE)
 
@@ -38,13 +39,22 @@ def script_hash(code: str) -> str:
 def _link(root: Path, name: str, modules: dict[str, str]) -> None:
     """Adds a module after those that it imports."""
 
+    def target(match: re.Match[str]) -> str:
+        return posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
+
+    def inlined(match: re.Match[str]) -> str:
+        # With no `<`, nothing in the data can end a script element.
+        data = json.dumps(json.loads((root / target(match)).read_bytes())).replace("<", "\\u003c")
+        return f"const {match[1]} = {data};"
+
     def imported(match: re.Match[str]) -> str:
-        other = posixpath.normpath(posixpath.join(posixpath.dirname(name), match[2]))
+        other = target(match)
         if other not in modules:
             _link(root, other, modules)
         return f"const {match[1].replace(' as ', ': ')} = modules[{json.dumps(other)}];"
 
     source = _IMPORT.sub(imported, (root / name).read_text(encoding="utf-8"))
+    source = _JSON_IMPORT.sub(inlined, source)
     exports = ", ".join(exported for _, exported in _EXPORT.findall(source))
     body = _EXPORT.sub(r"\1", source)
     if unsupported := _UNSUPPORTED.search(body):

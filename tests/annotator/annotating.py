@@ -8,8 +8,10 @@ from spacy_crowdcoref.web.bundle import PACKAGE
 
 ORIGIN = "http://127.0.0.1"
 HOST = """<!doctype html><meta charset="utf-8"><link rel="icon" href="data:,">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <body><crowd-coref></crowd-coref>
 <script type="module" src="/spacy_crowdcoref/annotator/web/crowd-coref.js"></script>"""
+TYPES = {"html": "text/html", "js": "text/javascript", "json": "application/json"}
 RECORD_EVENTS = """element => {
   window.events = [];
   for (const type of ["change", "submit"])
@@ -23,12 +25,21 @@ def serve_modules(page, **files):
 
     def answer(route):
         name = route.request.url.removeprefix(f"{ORIGIN}/")
-        kind = "text/html" if name.endswith(".html") else "text/javascript"
+        kind = TYPES[name.rpartition(".")[2]]
         body = files[name] if name in files else (PACKAGE.parent / name).read_text(encoding="utf-8")
         route.fulfill(body=body, content_type=f"{kind}; charset=utf-8")
 
     page.route(f"{ORIGIN}/**", answer)
     page.goto(f"{ORIGIN}/index.html")
+
+
+def call(page, module, function, *arguments):
+    """Calls a function of a module, given by its path from the repository's root."""
+    if page.url == "about:blank":
+        serve_modules(page)
+    script = """async ([module, name, json]) =>
+      JSON.stringify(await (await import(`/${module}`))[name](...JSON.parse(json)))"""
+    return json.loads(page.evaluate(script, [module, function, json.dumps(arguments)]))
 
 
 def start(page, config):

@@ -2,7 +2,7 @@
 
 import { taskOf } from "../../spacy_crowdcoref/annotator/web/config/task.js";
 import { cross, keyOf, overlap } from "../../spacy_crowdcoref/annotator/web/spans.js";
-import { clustersIn } from "../../spacy_crowdcoref/annotator/web/state/clusters.js";
+import { clustersIn, currentMention } from "../../spacy_crowdcoref/annotator/web/state/clusters.js";
 import { draftOf, resume } from "../../spacy_crowdcoref/annotator/web/state/draft.js";
 import { resultOf } from "../../spacy_crowdcoref/annotator/web/state/result.js";
 import { begin, isDone, update } from "../../spacy_crowdcoref/annotator/web/state/session.js";
@@ -10,7 +10,7 @@ import { passageOf, readingOrder } from "../../spacy_crowdcoref/annotator/web/te
 
 const SIZE = 14;
 
-function generator(seed) {
+export function generator(seed) {
   let value = seed + 1;
   return (limit) => {
     value = (Math.imul(value, 1664525) + 1013904223) >>> 0;
@@ -53,7 +53,12 @@ function randomConfig(random) {
       review: { stops: spans.filter(() => random(2)) },
     },
     { ...shared, mode: "onboard", task: { ...task, clusters } },
-  ][random(4)];
+    {
+      ...shared,
+      mode: "questions",
+      task: { ...task, clusters, crowdcoref_questions: spans.filter(() => random(2)) },
+    },
+  ][random(5)];
 }
 
 function randomAction(random) {
@@ -68,11 +73,45 @@ function randomAction(random) {
     { type: pick("point", "reopen"), mention: random(10) },
     { type: "mark", span: randomSpan(random) },
     { type: "mark", span: randomSpan(random) },
+    { type: "tap", token: random(SIZE), mention: random(10) },
     { type: "search", query: pick("w1", "2", "", "none") },
     { type: pick("fix", "insert") },
     { type: pick("fix", "merge", "reopen") },
+    { type: "merge" },
     { type: pick("cancel", "undo", "redo", "continue") },
   );
+}
+
+/** Records to annotate, half of them with nested mentions. */
+export function randomTasks(count) {
+  return Array.from({ length: count }, (_, seed) => {
+    const { tokens, documents, mentions } = randomConfig(generator(7919 * seed)).task;
+    return { id: `random-${seed}`, tokens, documents, mentions };
+  });
+}
+
+/** For each configuration, what a careless person submits, and what their screen then shows. */
+export function work(configs, seed) {
+  return configs.map((config, n) => {
+    const random = generator(7919 * n + 104729 * seed);
+    const task = taskOf(config);
+    let session = begin(task);
+    const act = (action) => (session = update(task, session, action));
+    for (let turn = 0; turn < 80 || !isDone(task, session); turn++) {
+      const { mentions } = session.present;
+      const [start] = (currentMention(session.present) ?? mentions[0])?.span ?? [0];
+      const action = turn < 80 ? randomAction(random) : { type: "decide" };
+      if (action.type === "mark") {
+        const first = Math.max(start - 2, 0);
+        act({ type: "mark", span: randomSpan(random, first, first + 6) });
+      } else {
+        act("mention" in action ? { ...action, mention: random(mentions.length) } : action);
+      }
+      if (turn >= 80 && !random(4)) act({ type: "select-next", by: -1 });
+    }
+    const screen = session.present.mentions.map(({ span, decision }) => [span, decision]);
+    return { result: resultOf(task, session, 1), screen };
+  });
 }
 
 function faultsOf(task, state) {
@@ -105,7 +144,7 @@ function frozen(value) {
 }
 
 /** The faults found, the edits made, and the result once the rest is decided. */
-export function play(seed, length) {
+function play(seed, length) {
   const random = generator(seed);
   const task = taskOf(randomConfig(random));
   const json = JSON.stringify;
@@ -144,3 +183,6 @@ export function play(seed, length) {
   while (undone.length) expect({ type: "undo" }, undone.pop());
   return { faults, edits, result: resultOf(task, finished, 0) };
 }
+
+export const playAll = (count, length) =>
+  Array.from({ length: count }, (_, seed) => play(seed, length));

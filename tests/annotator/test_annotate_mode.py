@@ -18,6 +18,7 @@ from annotating import (
     token,
 )
 from helpers import ROOT
+from playwright.sync_api import expect
 
 from spacy_crowdcoref import write
 
@@ -231,17 +232,17 @@ def test_a_long_text_follows_the_current_mention_and_pages_its_bank(page):
     press(page, *"c" * 125)
     frame, box = (page.locator(part).bounding_box() for part in (".text", ".mention.current"))
     assert frame["y"] < box["y"] < frame["y"] + frame["height"] - box["height"]
-    assert len(chips(page)) == 6
-    page.get_by_role("option", name="120 earlier").click()
-    assert chips(page)[0] == f"w{80 * 45}"
+    assert len(chips(page)) == 60
+    page.get_by_role("option", name="66 earlier").click()
+    assert chips(page)[0] == f"w{60 * 45}"
     assert page.locator("[data-token]").count() < 3000
 
 
-def test_paragraphs_and_spacing_show_as_they_were_written(page):
+def test_paragraphs_and_spacing_stay_and_a_line_break_is_a_space(page):
     tokens = ["Title", "\n\n", "Ann", " ", "(", "vet", ")", "\n", "left"]
     spaces = [False, False, True, False, False, False, False, False, False]
     start(page, {"id": "t", "tokens": tokens, "spaces": spaces, "mentions": [[2, 3]]})
-    assert page.locator("article p").all_inner_texts() == ["Title", "Ann  (vet)\nleft"]
+    assert page.locator("article p").all_inner_texts() == ["Title", "Ann  (vet) left"]
 
 
 def test_right_to_left_and_unspaced_scripts(page):
@@ -271,7 +272,8 @@ def test_a_stored_draft_still_opens(page):
     stored = json.loads((ROOT / "tests" / "stored" / "1" / "draft.json").read_text())
     start(page, stored["config"])
     assert read_member(page, "result.annotations") == [
-        stored["annotation"] | {"active_seconds": 12.5}
+        stored["annotation"]
+        | {"active_seconds": 12.5, "crowdcoref_kept": [{"mention": [0, 1], "label": "DN"}]}
     ]
 
 
@@ -305,3 +307,106 @@ def test_conll_is_what_python_writes(page, tmp_path):
         write([result(page)], tmp_path / "t.conll")
     assert read_member(page, "toCoNLL()") == (tmp_path / "t.conll").read_text()
     assert json.loads(read_member(page, "toJSONL()")) == read_member(page, "result")
+
+
+def test_a_fix_is_recorded_and_says_what_it_swallows(page):
+    start(page, task("Ann met her brother", 0, 2, 3))
+    press(page, "Space", "Shift+ArrowUp", "f")
+    assert notice(page).startswith("This fix swallowed “her”, which is no longer a mention.")
+    press(page, "c")
+    work = result(page).annotations[0]
+    assert (work.rejected, work.extra["crowdcoref_fixes"]) == (((2, 3),), [[[3, 4], [2, 4]]])
+
+
+def test_two_tabs_go_on_from_each_others_work(page):
+    config = {"task": STORY, "storageKey": "k"}
+    other = page.context.new_page()
+    for tab in (page, other):
+        start(tab, config)
+    press(page, "c", "c")
+    expect(other.locator(".prompt bdi")).to_have_text("his")
+    assert notice(other).startswith("You worked on this task in another tab.")
+    press(other, "c")
+    page.reload()
+    start(page, config)
+    assert current(page) == "boat"
+
+
+def test_a_tab_that_missed_the_news_overwrites_nothing(page):
+    start(page, {"task": STORY, "storageKey": "k"})
+    press(page, "c", "c")
+    ahead = read_member(page, "draft")
+    press(page, "Control+z", "Control+z")
+    page.evaluate("draft => localStorage.setItem('crowd-coref:k', JSON.stringify(draft))", ahead)
+    press(page, "x")
+    assert (current(page), read_member(page, "draft.mentions")) == ("his", ahead["mentions"])
+
+
+def is_in_view(page, place):
+    frame, box = page.locator(".text").bounding_box(), token(page, place).bounding_box()
+    return frame["y"] <= box["y"] <= frame["y"] + frame["height"] - box["height"]
+
+
+def test_the_current_mention_is_quoted_in_the_bar_and_can_be_scrolled_back_to(page):
+    page.set_viewport_size({"width": 1280, "height": 650})
+    words = " ".join(f"w{n}" for n in range(2000))
+    start(page, task(words, *range(0, 1200, 100), (1200, 1260), 1900))
+    press(page, *"c" * 11)
+    assert (is_in_view(page, 1200), is_in_view(page, 1259)) == (True, True)
+    assert current(page).endswith("w1207 … " + " ".join(f"w{n}" for n in range(1252, 1260)))
+    back = button(page, "Back to the mention")
+    assert back.is_hidden()
+
+    press(page, *["ArrowUp"] * 10)
+    assert (is_in_view(page, 200), back.is_visible()) == (True, True)
+    assert ("w1199" in (bar := page.locator(".prompt").inner_text()), "w1260" in bar) == (
+        True,
+        True,
+    )
+    press(page, "Space", "Control+z")
+    assert is_in_view(page, 1200)
+    for way_back in (back.click, lambda: press(page, "Home")):
+        page.locator(".text").evaluate("pane => pane.scrollTop = 0")
+        expect(back).to_be_visible()
+        way_back()
+        assert (is_in_view(page, 1200), back.is_hidden()) == (True, True)
+
+
+def test_the_search_puts_the_closest_match_first_and_a_miss_selects_nothing(page):
+    text = "The Bertolini , UN schools , he himself , hers , he , UN , it"
+    start(page, task(text, (0, 2), (3, 5), (6, 8), 9, 11, 13, 15))
+    press(page, *"c" * 5)
+    for query, found in [
+        ("he", ["he", "he himself", "hers", "The Bertolini"]),
+        ("UN", ["UN", "UN schools"]),
+    ]:
+        press(page, "/")
+        page.keyboard.type(query)
+        assert chips(page) == found
+        assert page.locator(".bank [aria-selected=true] bdi").inner_text() == found[0]
+        press(page, "Enter")
+    press(page, "/")
+    page.keyboard.type("he(")
+    press(page, "Enter", "Space")
+    assert (current(page), page.get_by_text("No cluster matches").is_visible()) == ("it", True)
+    press(page, "Escape", "Space")
+    assert phrases(page)[-1] == ["UN", "it"]
+
+
+def test_speakers_head_their_turns_and_context_is_only_for_reading(page):
+    turns = [
+        {"start": 0, "speaker": "Tom"},
+        {"start": 3, "speaker": None},
+        {"start": 5, "speaker": "Eva"},
+    ]
+    fields = {"crowdcoref_speakers": turns, "crowdcoref_context": [[0, 5]]}
+    start(page, task("I left . Exit . You saw me .", 5, 7, **fields))
+    assert page.locator("article > *").all_inner_texts() == [
+        *("Tom", "I left.", "Exit.", "Eva", "You saw me.")
+    ]
+    expect(page.locator(".dimmed")).to_have_text(["I", "left", ".", "Exit", "."])
+    for key, words in [("n", (0, 0)), ("f", (3, 7))]:
+        mark(page, *words)
+        press(page, key)
+        assert notice(page).startswith("The grey words are only there to be read")
+    assert read_member(page, "draft.mentions") == [[[5, 6], 0, 1, None, 0], [[7, 8], 1]]

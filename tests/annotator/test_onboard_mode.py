@@ -1,7 +1,10 @@
 """The walk-through and guided annotation, in real Chromium."""
 
+import re
+
 from annotating import (
     annotate_as,
+    call,
     current,
     mark,
     notice,
@@ -15,6 +18,7 @@ from annotating import (
     task,
     token,
 )
+from browser import PHONE, watched_page
 from helpers import conll
 
 from spacy_crowdcoref.annotator import lessons
@@ -43,18 +47,84 @@ def test_the_tutorial_waits_for_each_operation_and_allows_no_other(page):
     press(page, "Enter", "Space", "x")
     assert (step(page), current(page)) == ("Start a cluster", "a bicycle")
     press(page, "Control+Space")
-    page.get_by_role("option", name="bicycle").click()
-    press(page, "Space")
-    assert (step(page), notice(page)) == (
-        "Assign the mention",
-        "Who rode the bicycle? Select her cluster first.",
-    )
+    press(page, "ArrowRight", "Space")
+    assert (step(page), current(page)) == ("Select a cluster", "She")
     token(page, 0).click()
+    press(page, "ArrowLeft")
+    assert notice(page) == "The right cluster is selected. Press Space."
     press(page, "Space")
-    assert step(page) == "Undo"
-    # There would be nothing to undo after a reload.
+    page.reload()
     start(page, tutorial_config(storageKey="k"))
-    assert (step(page), current(page)) == ("Welcome", "a bicycle")
+    assert (step(page), current(page)) == ("Undo", "it")
+    press(page, "Control+z")
+    assert (step(page), current(page)) == ("Redo", "She")
+
+
+def to_step_15(page):
+    press(page, "Enter", "Enter", "c", "ArrowLeft", "Space", "Control+z", "Control+Shift+z", "/")
+    page.keyboard.type("bic")
+    press(page, "Enter", "Space", "Shift+ArrowRight", "f", "c", "x", *["Shift+ArrowLeft"] * 2)
+    press(page, "n", "c")
+
+
+def test_the_tutorial_reassigns_only_its_own_mention_and_ends_with_free_decisions(page):
+    start(page, tutorial_config())
+    to_step_15(page)
+    press(page, "ArrowUp", "ArrowUp", "r")
+    assert (step(page), notice(page)) == ("Reassign", "Not that one. Pick “She”, and then press R.")
+    press(page, *["ArrowUp"] * 3, "r", "Space")
+    assert step(page) == "Over to you"
+    press(page, "Space", "ArrowUp", "ArrowUp", "Space")
+    assert read_member(page, "done")
+
+
+def test_a_teams_own_tour_ends_a_step_on_the_decision_that_gold_wants(page):
+    steps = [step | {"mention": None} for step in lessons.tour()]
+    start(page, tutorial_config(tour=steps))
+    to_step_15(page)
+    press(page, "ArrowUp", "ArrowUp", "r", "Space")
+    assert notice(page).endswith("It is no mention: press X.")
+    press(page, "x")
+    assert step(page) == "Over to you"
+
+
+def test_a_hint_answers_the_mistake_that_was_made(page):
+    gold = lessons.practice().clusters
+    start(page, practice_config())
+
+    def answer(*keys):
+        press(page, *keys)
+        return notice(page)
+
+    assert answer("x") == "“a bakery” is a mention, so it needs a decision."
+    assert answer("Space").startswith("An owner and her shop are related")
+    assert answer("c", "ArrowLeft", "Space") == (
+        "“Millbrook” and “Lena Okafor” do not refer to the same thing."
+    )
+    assert answer("ArrowRight", "Space").startswith("The bakery is in Millbrook")
+    annotate_as(page, gold, until="cousins")
+    assert answer("Shift+ArrowUp", "f", "Shift+ArrowUp", "f") == "This span is right as it is."
+    page.get_by_text("Its", exact=True).dblclick()
+    assert answer("n").endswith("You will decide it when you reach it.")
+    annotate_as(page, gold, until="Another bakery")
+    assert answer("c") == "Right. The same word can refer to different things."
+
+
+def test_training_can_be_done_on_a_phone(browser):
+    with watched_page(browser, **PHONE) as page:
+        start(page, practice_config())
+        annotate_as(page, lessons.practice().clusters, until="cousins")
+        for word in ("two", "cousins"):
+            page.locator("[data-token]").get_by_text(word, exact=True).tap()
+        page.get_by_role("button", name="Fix span").tap()
+        assert current(page) == "two cousins"
+        page.get_by_role("button", name="Help").tap()
+        assert min(line.bounding_box()["width"] for line in page.locator("dd").all()) > 300
+        assert "Ctrl" not in page.get_by_role("dialog").inner_text()
+
+        said = call(page, "tests/annotator/trainee.js", "stepsByTouch", tutorial_config())
+        assert said[2].endswith("Press “New cluster”.")
+        assert not [text for text in said if re.search("Ctrl|Shift|Enter|Space|[←↑]|lick", text)]
 
 
 def test_the_default_guided_task_ends_at_its_gold(page):
@@ -91,7 +161,7 @@ def test_a_mistake_gets_its_feedback_and_is_not_carried_out(page):
     assert answer("Shift+ArrowUp", "f") == "A whole name. Mark “Bob Hill” and press F."
     mark(page, 2, 3)
     press(page, "f", "c")
-    assert answer("c") == "Not quite. Look again at what it refers to."
+    assert answer("c") == "Is “so” a person, a place or a thing?"
     assert answer("c").endswith("It is no mention: press X.")
     assert answer("x", "c") == "Not new."
     assert answer("Space") == "Bob is a man."

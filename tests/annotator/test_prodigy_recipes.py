@@ -44,7 +44,11 @@ def recipes(monkeypatch):
     def recipe(name, **arguments):
         def register(function):
             assert set(arguments) == set(inspect.signature(function).parameters)
-            assert {kind for _, kind, _, _ in arguments.values()} <= {"positional", "option"}
+            assert {kind for _, kind, _, _ in arguments.values()} <= {
+                "positional",
+                "option",
+                "flag",
+            }
             found[name] = function
             return function
 

@@ -166,3 +166,27 @@ def test_a_review_does_not_revive_a_span_that_the_crowd_had_fixed(page, tmp_path
     write([crowd], tmp_path / "crowd.jsonl")
     write([result(page)], tmp_path / "review.jsonl")
     assert aggregate(read(tmp_path))[0].clusters == (((0, 2), (3, 4)),)
+
+
+def review_of_one_chain(page, tmp_path, name, *keys):
+    """Three workers put five mentions in one chain, and a reviewer presses the keys."""
+    crowd = topic(5, *(clusters(worker, [0, 1, 2, 3, 4]) for worker in "abc"))
+    write([crowd], tmp_path / "crowd.jsonl")
+    (before,) = aggregate([crowd])
+    start(page, consensus_config(before, stops=[], annotator=name))
+    press(page, *keys)
+    write([result(page)], tmp_path / f"{name}.jsonl")
+    return before, aggregate(read(tmp_path))[0]
+
+
+def test_a_chains_first_mention_can_be_taken_out_and_the_rest_keep_their_confidence(page, tmp_path):
+    before, after = review_of_one_chain(page, tmp_path, "r", *["ArrowUp"] * 5, "r", "c")
+    assert chains(after) == chains(result(page)) == [[0], [1, 2, 3, 4]]
+    for old, new in zip(before.links[2:], after.links[2:], strict=True):
+        assert new.confidence == pytest.approx(old.confidence, abs=0.01)
+
+
+def test_one_reviewers_decision_overrules_what_another_merely_left(page, tmp_path):
+    review_of_one_chain(page, tmp_path, "r1", "ArrowUp", "r", "c")
+    _, after = review_of_one_chain(page, tmp_path, "r2", *["ArrowUp"] * 4, "r", "x")
+    assert chains(after) == [[0, 2, 3], [4]]

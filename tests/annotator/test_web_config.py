@@ -21,7 +21,7 @@ BAD = [
     ([], "the configuration must be an object, not []"),
     ({}, "task is missing; it must be an object"),
     ({"task": RECORD, "fixablespans": True}, 'unknown key "fixablespans"'),
-    ({"task": RECORD, "mode": "edit"}, 'mode must be one of annotate, review, onboard, not "edit"'),
+    ({"task": RECORD, "mode": "edit"}, "mode must be one of annotate, review, onboard, questions"),
     ({"task": RECORD, "nested": "yes"}, "nested must be true or false"),
     ({"task": RECORD, "labels": ["DN"]}, "labels[0] must be one of NR, PR"),
     ({"task": RECORD, "documentOrder": ["z"]}, "documentOrder[0] must be"),
@@ -44,6 +44,11 @@ BAD = [
     ),
     ({"task": GOLD, "mode": "onboard", "tour": [{"title": "a"}]}, "tour[0].text is missing"),
     (corefi("a b", [{"start": 1, "end": 2}]), "mentions[0].end must be a whole number from 1 to 1"),
+    ({"task": RECORD, "words": {"button.ok": "x"}}, 'words has no entry "button.ok"'),
+    ({"task": RECORD, "suggestions": True}, "suggestions need task.crowdcoref_reading"),
+    ({"task": GOLD, "mode": "onboard", "suggestions": True}, 'suggestions need "mode"'),
+    ({"task": GOLD, "mode": "questions"}, "task.crowdcoref_questions is missing"),
+    (RECORD | {"crowdcoref_speakers": [{"start": 9}]}, "task.crowdcoref_speakers[0].start must"),
     (corefi("a b", [], mode="review"), "mode must be one of annotation, reviewer, onboarding"),
 ]
 

@@ -1,15 +1,16 @@
 // The <crowd-coref> element. Its public members are those that docs/web-component.md lists.
 
 import { make } from "../../web/elements.js";
-import { Stored } from "../../web/stored.js";
 import { Clock } from "./clock.js";
 import { ConfigError } from "./config/fields.js";
 import { taskOf } from "./config/task.js";
 import { conllOf } from "./conll.js";
+import { SavedDraft } from "./saving.js";
 import { progressOf } from "./state/clusters.js";
 import { draftOf, resume } from "./state/draft.js";
+import { telling } from "./state/notices.js";
 import { resultOf } from "./state/result.js";
-import { begin, isDone, telling, update } from "./state/session.js";
+import { begin, isDone, update } from "./state/session.js";
 import { CONTROLS_STYLE } from "./view/controls-style.js";
 import { sheetOf } from "./view/dom.js";
 import { TEXT_STYLE } from "./view/text-style.js";
@@ -19,7 +20,6 @@ import { Workspace } from "./view/workspace.js";
 /** @import { Action, Json, Session, Task } from "./types.js" */
 
 const SHEETS = [CONTROLS_STYLE, WORKSPACE_STYLE, TEXT_STYLE].map(sheetOf);
-const NOT_SAVED = "This browser cannot save your progress. Finish without closing the page.";
 
 export class CrowdCoref extends HTMLElement {
   #root = this.attachShadow({ mode: "open" });
@@ -27,7 +27,10 @@ export class CrowdCoref extends HTMLElement {
   #config = null;
   /** @type {{ task: Task, session: Session, clock: Clock, workspace: Workspace } | null} */
   #work = null;
+  /** @type {SavedDraft | null} */
+  #saved = null;
   #warnedOfStorage = false;
+  #watchStorage = () => this.#catchUp();
   #watchVisibility = () => (document.hidden ? this.#work?.clock.pause() : this.#work?.clock.tick());
 
   constructor() {
@@ -43,6 +46,7 @@ export class CrowdCoref extends HTMLElement {
 
   connectedCallback() {
     document.addEventListener("visibilitychange", this.#watchVisibility);
+    window.addEventListener("storage", this.#watchStorage);
     // A config that was set before the element was defined hides the setter.
     if (Object.hasOwn(this, "config")) {
       const { config } = this;
@@ -58,6 +62,7 @@ export class CrowdCoref extends HTMLElement {
 
   disconnectedCallback() {
     document.removeEventListener("visibilitychange", this.#watchVisibility);
+    window.removeEventListener("storage", this.#watchStorage);
     this.#work?.clock.pause();
   }
 
@@ -71,7 +76,8 @@ export class CrowdCoref extends HTMLElement {
     this.#root.replaceChildren();
     if (config == null) return;
     try {
-      this.#start(taskOf(config), config.draft);
+      const touch = matchMedia("(pointer: coarse)").matches;
+      this.#start(taskOf(config, { touch }), config.draft);
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       this.#showProblem(error.message);
@@ -131,15 +137,15 @@ export class CrowdCoref extends HTMLElement {
 
   /** @type {(task: Task, given: unknown) => void} */
   #start(task, given) {
-    const draft =
-      given ??
-      (task.storageKey === null ? null : new Stored(`crowd-coref:${task.storageKey}`).read());
+    this.#saved = task.storageKey === null ? null : new SavedDraft(task.storageKey);
+    const stored = this.#saved?.news() ?? null;
+    const draft = given ?? stored;
     let [session, seconds] = [begin(task), 0];
     try {
       if (draft !== null) ({ session, seconds } = resume(task, draft));
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      session = telling(session, `Your saved work could not be resumed: ${error.message}.`);
+      session = telling(session, task.say("notice.notResumed", { reason: error.message }));
     }
     const workspace = new Workspace(
       task,
@@ -151,10 +157,33 @@ export class CrowdCoref extends HTMLElement {
     workspace.show(session);
   }
 
+  /** Takes over what another tab has saved since, so that neither overwrites the other. */
+  #catchUp() {
+    const work = this.#work;
+    const draft = work && this.#saved?.news();
+    if (!work || !draft) return false;
+    try {
+      const { session, seconds } = resume(work.task, draft);
+      work.session = telling(session, work.task.say("notice.otherTab"));
+      work.clock = new Clock(seconds);
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      return false;
+    }
+    work.workspace.show(work.session);
+    this.#emit("change", {
+      draft,
+      done: this.done,
+      ...progressOf(work.task, work.session.present),
+    });
+    return true;
+  }
+
   /** @param {Action} action */
   #dispatch(action) {
     const work = this.#work;
-    if (!work) return;
+    // An action that was meant for what this tab showed is dropped if another tab has moved on.
+    if (!work || this.#catchUp()) return;
     const [task, before, wasDone] = [work.task, work.session, this.done];
     const after = (work.session = update(task, before, action));
     const edited =
@@ -162,24 +191,20 @@ export class CrowdCoref extends HTMLElement {
       after.step !== before.step ||
       after.mistakes !== before.mistakes;
     const draft = (edited || wasDone !== this.done) && this.draft;
-    if (
-      draft &&
-      task.storageKey !== null &&
-      !new Stored(`crowd-coref:${task.storageKey}`).write(draft) &&
-      !this.#warnedOfStorage
-    ) {
+    if (draft && this.#saved?.write(draft) === false && !this.#warnedOfStorage) {
       this.#warnedOfStorage = true;
-      work.session = telling(after, NOT_SAVED);
+      work.session = telling(after, task.say("notice.notSaved"));
     }
     work.workspace.show(work.session);
     if (draft) this.#emit("change", { draft, done: this.done, ...progressOf(task, after.present) });
   }
 
   #submit() {
+    if (this.#catchUp()) return;
     const [work, record] = [this.#work, this.result];
     if (!work || !record) return;
     if (this.done) return this.#emit("submit", { annotation: record.annotations[0], record });
-    work.workspace.show(telling(work.session, "Decide every mention before you submit."));
+    work.workspace.show(telling(work.session, work.task.say("notice.notDone")));
   }
 
   /**

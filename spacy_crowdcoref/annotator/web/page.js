@@ -2,6 +2,7 @@
 
 import { make } from "../../web/elements.js";
 import { Stored } from "../../web/stored.js";
+import { Words } from "./config/words.js";
 import { CrowdCoref } from "./crowd-coref.js";
 import { CONTROLS_STYLE } from "./view/controls-style.js";
 import { css, sheetOf } from "./view/dom.js";
@@ -54,8 +55,9 @@ const PAGE_STYLE = css`
   }
 `;
 
-/** @type {{ config?: Json, name: string, next: string | null, pages?: { file: string, title: string }[] }} */
+/** @type {{ config?: Json, words?: Json, name: string, next: string | null, pages?: { file: string, title: string }[] }} */
 const page = JSON.parse(document.getElementById("page")?.textContent ?? "");
+const words = new Words(page.config?.words ?? page.words, false);
 
 /** @type {(title: string, ...parts: (Node | false)[]) => HTMLElement} */
 function showCard(title, ...parts) {
@@ -74,13 +76,15 @@ function askName(config) {
     dir: "auto",
     value: `${LAST_NAME.read() ?? ""}`,
   });
-  const label = make("label", { for: "name" }, "Your name or worker id");
-  const form = make("form", {}, label, input, make("button", { class: "submit" }, "Start"));
-  const card = showCard(
-    document.title,
-    make("p", {}, "Your progress is saved in this browser as you go."),
-    form,
+  const label = make("label", { for: "name" }, words.say("page.name"));
+  const form = make(
+    "form",
+    {},
+    label,
+    input,
+    make("button", { class: "submit" }, words.say("page.start")),
   );
+  const card = showCard(document.title, make("p", {}, words.say("page.saved")), form);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     const name = input.value.trim();
@@ -108,21 +112,23 @@ function startTask(config, name) {
 
 /** @type {(element: CrowdCoref, config: Json, name: string | null) => void} */
 function finish(element, config, name) {
-  const record = element.result;
+  const record = /** @type {Json} */ (element.result);
+  // Of two files from one person, the later one stands.
+  record.annotations[0].crowdcoref_submitted = new Date().toISOString();
   if (window.parent !== window)
     window.parent.postMessage({ type: "crowd-coref:submit", record }, "*");
-  const stem = `${page.name}.${name}`.replace(/[\\/:*?"<>|\s]+/g, "_");
-  const button = (/** @type {string} */ words, /** @type {() => void} */ onclick) =>
-    Object.assign(make("button", { type: "button" }, words), { onclick });
-  const saveRecord = () => download(`${stem}.jsonl`, element.toJSONL());
+  const kind = config.mode === "questions" ? ".questions" : "";
+  const stem = `${page.name}${kind}.${name}`.replace(/[\\/:*?"<>|\s]+/g, "_");
+  const button = (/** @type {string} */ label, /** @type {() => void} */ onclick) =>
+    make("button", { type: "button", onclick }, label);
+  const saveRecord = () => download(`${stem}.jsonl`, `${JSON.stringify(record)}\n`);
   const hash = name === null ? "" : `#${new URLSearchParams({ annotator: name })}`;
-  const next =
-    page.next !== null && make("a", { href: page.next + hash }, "Go on to the next task");
+  const next = page.next !== null && make("a", { href: page.next + hash }, words.say("page.next"));
   element.hidden = true;
   if (isLesson(config))
     return void showCard(
-      "Well done",
-      make("p", {}, "You have finished this part of the training."),
+      words.say("page.lessonDone"),
+      make("p", {}, words.say("page.lessonDoneText")),
       next,
     );
 
@@ -134,20 +140,14 @@ function finish(element, config, name) {
   };
   const saveConll = () => download(`${stem}.conll`, element.toCoNLL());
   const card = showCard(
-    "Thank you",
-    make(
-      "p",
-      {},
-      "Your work is downloaded as ",
-      make("bdi", {}, `${stem}.jsonl`),
-      ". Send that file to the organiser.",
-    ),
+    words.say("page.thanks"),
+    make("p", {}, words.say("page.downloaded", { file: `\u2068${stem}.jsonl\u2069` })),
     make(
       "div",
       { class: "choices" },
-      button("Download again", saveRecord),
-      button("Download as CoNLL", saveConll),
-      button("Back to the task", back),
+      button(words.say("page.downloadAgain"), saveRecord),
+      button(words.say("page.downloadConll"), saveConll),
+      button(words.say("page.back"), back),
     ),
     next,
   );
@@ -162,6 +162,7 @@ function download(name, content) {
 /** @param {Json} config */
 const isLesson = (config) => `${config.mode}`.startsWith("onboard");
 
+document.documentElement.lang = words.say("language");
 document.adoptedStyleSheets = [CONTROLS_STYLE, PAGE_STYLE].map(sheetOf);
 const { config, pages = [] } = page;
 const given = [location.hash, location.search].map((part) =>

@@ -4,8 +4,10 @@
 
 const RIGHT_TO_LEFT =
   /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+// Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese. web/spacing.py has the same rules.
 const UNSPACED =
-  /[\p{scx=Han}\p{scx=Hira}\p{scx=Kana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Mymr}\p{sc=Tibt}\uff01-\uff5e]/u;
+  /[\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u2e80-\u2fdf\u3001-\u30ff\u31f0-\u31ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f\u{20000}-\u{3ffff}]/u;
+const LINE_BREAK = /^[^\S\n]*\n[^\S\n]*$/;
 const CLINGS_BACK = /^([.,;:!?%)\]}”،؛؟]+|['’](s|re|ve|ll|d|m)|n['’]t)$/i;
 const CLINGS_ON = /^[([{“¿¡]$/;
 
@@ -35,7 +37,33 @@ export function textOf(record, firstDocuments) {
     for (let token = span[0]; token < span[1]; token++) ranks[token] = rank++;
   }
   const spaces = record.spaces ?? tokens.map((token, n) => isSpaced(token, tokens[n + 1] ?? ""));
-  return { tokens, spaces, passages, ranks, sentenceStarts: new Set(record.sentence_starts) };
+  const shown = tokens.map((token, n) => {
+    if (!LINE_BREAK.test(token)) return token;
+    const isUnspaced = UNSPACED.test(tokens[n - 1] ?? "") && UNSPACED.test(tokens[n + 1] ?? "");
+    return spaces[n - 1] || spaces[n] || isUnspaced ? "" : " ";
+  });
+  const turns = new Map(
+    (record.crowdcoref_speakers ?? []).map((/** @type {Json} */ { start, speaker }) => [
+      start,
+      speaker == null ? null : `${speaker}`,
+    ]),
+  );
+  const isContext = new Uint8Array(tokens.length);
+  for (const [start, end] of record.crowdcoref_context ?? []) isContext.fill(1, start, end);
+  const sentenceStarts = new Set(record.sentence_starts);
+  const excerpts = record.crowdcoref_kind === "linking" && record.crowdcoref_part?.excerpts;
+  const excerptStarts = new Set(Array.isArray(excerpts) ? excerpts.map((row) => row?.[0]) : []);
+  return {
+    tokens,
+    shown,
+    spaces,
+    turns,
+    excerptStarts,
+    isContext,
+    passages,
+    ranks,
+    sentenceStarts,
+  };
 }
 
 /**
@@ -61,10 +89,10 @@ function isSpaced(token, next) {
 export const isBlank = (token) => token.trim() === "";
 
 /** @type {(text: Text, span: Span) => string} */
-export function stretchOf({ tokens, spaces }, [start, end]) {
+export function stretchOf({ shown, spaces }, [start, end]) {
   let words = "";
   for (let token = start; token < end; token++) {
-    words += spaces[token] && token + 1 < end ? `${tokens[token]} ` : tokens[token];
+    words += spaces[token] && token + 1 < end ? `${shown[token]} ` : shown[token];
   }
   return words;
 }
@@ -77,6 +105,19 @@ export const phraseOf = (text, span) => stretchOf(text, span).replace(/\s+/g, " 
  * @type {(text: Text, span: Span) => string}
  */
 export const quoted = (text, span) => `“\u2068${phraseOf(text, span)}\u2069”`;
+
+/**
+ * The words before and after a span, up to `reach` tokens of its document on each side.
+ * @type {(text: Text, span: Span, reach: number) => [before: string, after: string]}
+ */
+export function wordsAround(text, span, reach) {
+  const [first, last] = passageOf(text, span[0]).span;
+  const [start, end] = [Math.max(span[0] - reach, first), Math.min(span[1] + reach, last)];
+  const gap = (/** @type {number} */ token) => (text.spaces[token] ? " " : "");
+  const before = start < span[0] ? stretchOf(text, [start, span[0]]) + gap(span[0] - 1) : "";
+  const after = gap(span[1] - 1) + stretchOf(text, [span[1], end]);
+  return [`${start > first ? "… " : ""}${before}`, `${after}${end < last ? " …" : ""}`];
+}
 
 /** @type {(text: Text, a: Span, b: Span) => number} */
 export const readingOrder = (text, a, b) => text.ranks[a[0]] - text.ranks[b[0]] || a[1] - b[1];

@@ -1,5 +1,7 @@
 // The shapes that the modules share. Nothing imports this file at run time.
 
+/** @import { Words } from "./config/words.js" */
+
 /**
  * @typedef {readonly [number, number]} Span Tokens, the end exclusive.
  * @typedef {number | "NR" | "PR" | "rejected"} Decision A number is a cluster.
@@ -15,7 +17,11 @@
  *
  * @typedef {object} Text
  * @property {string[]} tokens
+ * @property {string[]} shown The tokens, with a line break inside a paragraph as a space.
  * @property {boolean[]} spaces
+ * @property {Map<number, string | null>} turns Who speaks from each of these tokens on.
+ * @property {Set<number>} excerptStarts In a linking task.
+ * @property {Uint8Array} isContext By token: whether it is only there to be read.
  * @property {Set<number>} sentenceStarts
  * @property {Passage[]} passages In reading order.
  * @property {Int32Array} ranks Each token's place in reading order.
@@ -28,13 +34,24 @@
  * @property {Span[]} antecedents Of a property or a plural.
  * @property {number | null} confidence
  *
- * @typedef {Answer & { stop: boolean }} Offer A mention as the task gives it.
+ * @typedef {object} Role
+ * @property {boolean} stop Whether the person must decide it.
+ * @property {Span} [replaces] The offered span that the work under review fixed to this one.
+ * @property {Span} [follows] The question at which this settled mention's chain is cut.
+ *
+ * @typedef {Answer & Role} Offer A mention as the task gives it.
+ * @typedef {Pick<Task, "offers" | "swallowed" | "reviewOf" | "consensus">} Offering
+ *
+ * @typedef {object} Likelihoods What a resolver says of one offer.
+ * @property {number} new
+ * @property {Map<number | null, number>} antecedents By the place of an offer.
  *
  * @typedef {object} Feedback
  * @property {string} [right]
  * @property {string} [ifSpan]
  * @property {string} [ifMissing]
  * @property {string} [ifNew]
+ * @property {string} [ifRejected]
  * @property {{ mention: Span, message: string }[]} ifJoined
  * @property {string[]} hints
  *
@@ -47,9 +64,14 @@
  * @property {string} text
  * @property {string | null} shows The part of the page that is pointed out.
  * @property {string | null} awaits The operation that ends the step.
+ * @property {Span | null} mention The one to reassign.
  *
  * @typedef {object} Task
- * @property {"annotate" | "review" | "onboard"} mode
+ * @property {"annotate" | "review" | "onboard" | "questions"} mode
+ * @property {boolean} linking Whether each mention stands for an entity of one passage.
+ * @property {Map<number | null, Likelihoods> | null} likelihoods Null without suggestions.
+ * @property {Words["say"]} say
+ * @property {boolean} touch Whether the person has a touch screen, and so probably no keys.
  * @property {Json} record What a result repeats of the task.
  * @property {Text} text
  * @property {Offer[]} offers In reading order.
@@ -72,7 +94,7 @@
  * @property {number | null} origin The offer that it began as.
  * @property {Decision | null} decision
  * @property {number | null} about The cluster that a property describes.
- * @property {boolean} kept Taken over from a confident consensus, not decided by the person.
+ * @property {boolean} kept Taken over from a consensus, not decided by the person.
  *
  * @typedef {object} State
  * @property {readonly Mention[]} mentions In reading order.
@@ -82,6 +104,7 @@
  * @property {Choice} selected
  * @property {Span | null} marked
  * @property {string} query
+ * @property {Choice} beforeSearch What is selected again if nothing matches the query.
  *
  * @typedef {{ tone: "right" | "wrong" | "info", text: string }} Notice
  *
@@ -103,6 +126,7 @@
  *   | { type: "point", mention: number }
  *   | { type: "reopen", mention?: number }
  *   | { type: "mark", span: Span }
+ *   | { type: "tap", token: number, mention?: number }
  *   | { type: "search", query: string }
  *   | { type: "fix" | "insert" | "merge" | "cancel" | "undo" | "redo" | "continue" }} Action
  */

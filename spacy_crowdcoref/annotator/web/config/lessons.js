@@ -14,8 +14,18 @@ import {
 import { answersOf, hasChains } from "./record.js";
 
 /** @import { Feedback, Guide, Json, Step, Text } from "../types.js" */
+/** @import { Words } from "./words.js" */
 
-const FEEDBACK_KEYS = ["mention", "right", "hints", "ifNew", "ifJoined", "ifSpan", "ifMissing"];
+const FEEDBACK_KEYS = [
+  "mention",
+  "right",
+  "hints",
+  "ifNew",
+  "ifJoined",
+  "ifRejected",
+  "ifSpan",
+  "ifMissing",
+];
 const PARTS = ["text", "current", "cluster", "bank", "actions", "help"];
 const OPERATIONS = [
   "select",
@@ -55,6 +65,7 @@ export function guideOf(record, text) {
       ifSpan: message("ifSpan"),
       ifMissing: message("ifMissing"),
       ifNew: message("ifNew"),
+      ifRejected: message("ifRejected"),
       hints: asList(item.hints ?? [], `${place}.hints`, asString),
       ifJoined: asList(item.ifJoined ?? [], `${place}.ifJoined`, (joined, at) => ({
         mention: asMention(asObject(joined, at, ["mention", "message"]).mention, `${at}.mention`),
@@ -66,15 +77,20 @@ export function guideOf(record, text) {
   return { gold, feedback: new Map(entries) };
 }
 
-/** @type {(steps: unknown) => Step[]} */
-export function tourOf(steps) {
-  return asList(steps ?? [], "tour", (step, place) => ({
-    title: asString(
-      asObject(step, place, ["title", "text", "shows", "awaits"]).title,
-      `${place}.title`,
-    ),
-    text: asString(step.text, `${place}.text`),
-    shows: step.shows == null ? null : asChoice(step.shows, `${place}.shows`, PARTS),
-    awaits: step.awaits == null ? null : asChoice(step.awaits, `${place}.awaits`, OPERATIONS),
-  }));
+/** @type {(steps: unknown, text: Text, words: Words) => Step[]} */
+export function tourOf(steps, text, words) {
+  return asList(steps ?? [], "tour", (step, place) => {
+    asObject(step, place, ["title", "text", "touch", "shows", "awaits", "mention"]);
+    const title = asString(step.title, `${place}.title`);
+    const withKeys = asString(step.text, `${place}.text`);
+    const byTouch = asOptionalString(step.touch, `${place}.touch`) ?? withKeys;
+    const asSpan = spanWithin(text.tokens.length);
+    return {
+      title,
+      text: words.withKeys(words.touch ? byTouch : withKeys),
+      shows: step.shows == null ? null : asChoice(step.shows, `${place}.shows`, PARTS),
+      awaits: step.awaits == null ? null : asChoice(step.awaits, `${place}.awaits`, OPERATIONS),
+      mention: step.mention == null ? null : asSpan(step.mention, `${place}.mention`),
+    };
+  });
 }

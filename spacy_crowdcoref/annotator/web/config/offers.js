@@ -4,8 +4,7 @@ import { keyOf, overlap } from "../spans.js";
 import { ConfigError, asChoice, asId, asList, asObject, asShare, spanWithin } from "./fields.js";
 import { answersOf, hasChains, unanswered } from "./record.js";
 
-/** @import { Json, Span, Task } from "../types.js" */
-/** @typedef {Pick<Task, "offers" | "swallowed" | "reviewOf" | "consensus">} Offering */
+/** @import { Json, Offering, Span } from "../types.js" */
 
 /**
  * A record's `mentions`, or else the spans of its chains without their answers.
@@ -55,15 +54,39 @@ export function offersToReview(record, settings) {
   const unseen = offered.filter((span) => !answers.has(keyOf(span)) && !isReplaced(span));
   for (const span of swallowed) answers.delete(keyOf(span));
 
+  const replaced = replacedSpans(
+    asList(work.crowdcoref_fixes ?? [], `${place}.crowdcoref_fixes`, (pair, at) =>
+      asList(pair, at, spanWithin(size)),
+    ),
+    own.map(({ span }) => span),
+    offered.filter((span) => !answers.has(keyOf(span)) && !swallowed.includes(span)),
+  );
+
   const offers = [...answers.values(), ...unseen.map(unanswered)].map((answer) => {
+    const key = keyOf(answer.span);
     const unsure = threshold !== null && (answer.confidence ?? 0) < threshold;
-    return { ...answer, stop: !selective || unsure || Boolean(stops?.has(keyOf(answer.span))) };
+    const stop = !selective || unsure || Boolean(stops?.has(key));
+    return { ...answer, stop, replaces: replaced.get(key) };
   });
   const stray = [...(stops ?? [])].find((key) => !answers.has(key) && !offeredKeys.has(key));
   if (stray)
     throw new ConfigError(`review.stops has [${stray.replace("-", ",")}], which is no mention`);
   const consensus = selective || (reviewOf === null && offers.some((o) => o.confidence !== null));
   return { offers, swallowed, reviewOf, consensus };
+}
+
+/**
+ * By each of an annotator's own spans, the offered one that it replaced. Older work records no
+ * fixes, and there it is an undecided span that it overlaps.
+ * @type {(fixes: Span[][], own: Span[], undecided: Span[]) => Map<string, Span>}
+ */
+function replacedSpans(fixes, own, undecided) {
+  const replaced = new Map(fixes.flatMap(([old, span]) => (span ? [[keyOf(span), old]] : [])));
+  for (const old of fixes.length ? [] : undecided) {
+    const span = own.find((span) => overlap(span, old) && !replaced.has(keyOf(span)));
+    if (span) replaced.set(keyOf(span), old);
+  }
+  return replaced;
 }
 
 /** @type {(record: Json, review: Json) => { work: Json, place: string, reviewOf: string | null }} */

@@ -20,7 +20,9 @@ import {
 const LABELS = /** @type {const} */ (["DN", "DO", "NR", "PR"]);
 // The lines of an original file, which may hold gold.
 const SOURCE = "crowdcoref_source";
-const LEFT_OUT = ["annotations", "clusters", "links", "feedback", SOURCE];
+export const READING = "crowdcoref_reading";
+export const QUESTIONS = "crowdcoref_questions";
+const LEFT_OUT = ["annotations", "clusters", "links", "feedback", SOURCE, READING, QUESTIONS];
 
 /**
  * The record without its labels.
@@ -45,6 +47,11 @@ export function asBareRecord(value, place) {
     asStart(document.start, `${at}.start`);
   });
   asList(record.mentions ?? [], `${place}.mentions`, spanWithin(size));
+  const asTurnStart = risingWithin(size);
+  asList(record.crowdcoref_speakers ?? [], `${place}.crowdcoref_speakers`, (turn, at) =>
+    asTurnStart(asObject(turn, at).start, `${at}.start`),
+  );
+  asList(record.crowdcoref_context ?? [], `${place}.crowdcoref_context`, spanWithin(size));
   return Object.fromEntries(Object.entries(record).filter(([key]) => !LEFT_OUT.includes(key)));
 }
 

@@ -14,11 +14,14 @@ import {
 } from "./fields.js";
 import { guideOf, tourOf } from "./lessons.js";
 import { offersToAnnotate, offersToReview } from "./offers.js";
+import { offersToAsk } from "./questions.js";
+import { likelihoodsOf } from "./reading.js";
 import { asBareRecord } from "./record.js";
+import { Words } from "./words.js";
 
-/** @import { Answer, Json, Offer, Task } from "../types.js" */
+/** @import { Answer, Json, Offer, Offering, Task } from "../types.js" */
 
-const MODES = /** @type {const} */ (["annotate", "review", "onboard"]);
+const MODES = /** @type {const} */ (["annotate", "review", "onboard", "questions"]);
 const SWITCHES = {
   fixableSpans: "fix",
   newMentions: "insert",
@@ -36,11 +39,13 @@ const OPTIONS = [
     "lang",
     "storageKey",
     "draft",
+    "words",
+    "suggestions",
   ],
 ];
 
-/** @type {(given: unknown) => Task} */
-export function taskOf(given) {
+/** @type {(given: unknown, device?: { touch: boolean }) => Task} */
+export function taskOf(given, { touch } = { touch: false }) {
   const config = asObject(inOurForm(asObject(given, "the configuration")), "the configuration", [
     ...["task", "mode", "review", "tour"],
     ...OPTIONS,
@@ -50,17 +55,22 @@ export function taskOf(given) {
     if (config[key] != null && mode !== owner)
       throw new ConfigError(`${key} needs "mode": "${owner}"`);
   }
+  const suggests = asBoolean(config.suggestions ?? false, "suggestions");
+  if (suggests && mode !== "annotate" && mode !== "questions") {
+    throw new ConfigError('suggestions need "mode": "annotate" or "questions"');
+  }
+  const words = new Words(config.words, touch);
   const record = asBareRecord(config.task, "task");
   const ids = (record.documents ?? []).map((/** @type {Json} */ { id }) => `${id}`);
   const order = asList(config.documentOrder ?? [], "documentOrder", (id, place) =>
     asChoice(asId(id, place), place, ids),
   );
   const text = textOf(record, order);
-  const offering =
-    mode === "review" ? offersToReview(config.task, config.review) : offersToAnnotate(config.task);
+  const linking = record.crowdcoref_kind === "linking";
+  const offering = offeringOf(mode, config);
   const offers = offering.offers.sort((a, b) => readingOrder(text, a.span, b.span));
   const guide = mode === "onboard" ? guideOf(config.task, text) : null;
-  const tour = tourOf(config.tour);
+  const tour = tourOf(config.tour, text, words);
   if (mode === "onboard" && !guide && !tour.length) {
     throw new ConfigError("onboarding needs a tour, or a task with gold clusters or links");
   }
@@ -75,8 +85,16 @@ export function taskOf(given) {
     text,
     guide,
     tour,
+    linking,
+    touch,
+    say: words.say.bind(words),
+    likelihoods: suggests ? likelihoodsOf(config.task, offers) : null,
     nested: nested || (guide !== null && (nests(gold) || nests(offers))),
-    allowed: new Set([...permitted(config), ...awaited, ...needed(offers, guide && gold)]),
+    allowed: new Set([
+      ...permitted(config, mode, linking),
+      ...awaited,
+      ...needed(offers, guide && gold),
+    ]),
     annotator: asId(config.annotator ?? "anonymous", "annotator"),
     instructions: asOptionalString(config.instructions, "instructions") ?? null,
     lang: asOptionalString(config.lang, "lang") ?? null,
@@ -90,13 +108,26 @@ function inOurForm(config) {
   return "tokens" in config ? { task: config } : config;
 }
 
-/** @param {Json} config */
-function permitted(config) {
+/** @type {(mode: Task["mode"], config: Json) => Offering} */
+function offeringOf(mode, { task, review }) {
+  if (mode === "questions") return offersToAsk(task);
+  return mode === "review" ? offersToReview(task, review) : offersToAnnotate(task);
+}
+
+/** @type {(config: Json, mode: Task["mode"], linking: boolean) => string[]} */
+function permitted(config, mode, linking) {
   const labels = asList(config.labels ?? [], "labels", (label, place) =>
     asChoice(label, place, ["NR", "PR"]),
   );
   const switches = Object.entries(SWITCHES).filter(([key]) => asBoolean(config[key] ?? true, key));
-  return [...labels, ...switches.map(([, operation]) => operation)];
+  const operations = [...labels, ...switches.map(([, operation]) => operation)];
+  if (operations.includes("reopen")) operations.push("merge");
+  // A question leaves the other mentions alone, and a linking task's mentions are whole entities.
+  const barred = [
+    ...(mode === "questions" ? ["fix", "insert", "merge"] : []),
+    ...(linking ? ["fix", "insert", "reject", "NR", "PR"] : []),
+  ];
+  return operations.filter((operation) => !barred.includes(operation));
 }
 
 /**

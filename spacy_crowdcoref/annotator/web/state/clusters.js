@@ -61,19 +61,27 @@ export function progressOf(task, state) {
 const folded = (words) => words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 /**
- * The clusters that match the search: by their number, or by any of their mentions.
+ * The clusters that match the search, by their number or any of their mentions, the closest first.
  * @type {(task: Task, state: State) => number[]}
  */
 export function matchingClusters(task, state) {
-  const query = folded(state.query.trim());
-  const matches = (/** @type {Mention} */ mention) => {
+  const typed = state.query.trim();
+  const clusters = clustersIn(state);
+  if (!typed) return [...clusters.keys()];
+  const query = folded(typed);
+  const literal = query.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  const wordStart = new RegExp(`(?<![\\p{L}\\p{N}])${literal}`, "u");
+  const wholeWord = new RegExp(`${wordStart.source}(?![\\p{L}\\p{N}])`, "u");
+  const closeness = (/** @type {Mention} */ mention) => {
     const words = searchable.get(mention) ?? folded(phraseOf(task.text, mention.span));
     searchable.set(mention, words);
-    return words.includes(query);
+    if (!words.includes(query)) return 0;
+    if (words === query) return phraseOf(task.text, mention.span) === typed ? 5 : 4;
+    return wholeWord.test(words) ? 3 : wordStart.test(words) ? 2 : 1;
   };
-  const clusters = clustersIn(state);
-  if (!query) return [...clusters.keys()];
   return [...clusters]
-    .filter(([id, all]) => `${id}` === query || all.some(matches))
+    .map(([id, all]) => [id, `${id}` === query ? 6 : Math.max(...all.map(closeness))])
+    .filter(([, rank]) => rank > 0)
+    .sort((a, b) => b[1] - a[1])
     .map(([id]) => id);
 }

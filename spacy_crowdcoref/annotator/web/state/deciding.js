@@ -1,31 +1,37 @@
 // Decisions on the current mention. Each gives a new state, or the reason why it cannot.
 
 import { clustersIn, currentMention, currentPlace } from "./clusters.js";
+import { withSettled } from "./questions.js";
 import { candidatesOf, describedCluster, keepConfident } from "./review.js";
+import { suggestionsOf } from "./suggestions.js";
 
 /** @import { Choice, State, Task } from "../types.js" */
-
-export const ALL_DECIDED = "Every mention is decided.";
 
 /**
  * Moves on after a change: forgets what was marked or sought, and selects the likeliest answer.
  * @type {(task: Task, changed: State) => State}
  */
 export function settle(task, changed) {
-  const state = keepConfident(task, { ...changed, pointer: null, marked: null, query: "" });
+  const cleared = { ...changed, pointer: null, marked: null, query: "" };
+  const state = withSettled(task, keepConfident(task, cleared));
   const own = currentMention(state)?.decision;
-  const usable = typeof state.selected === "number" && clustersIn(state).has(state.selected);
-  const fallback = usable && task.mode !== "review" ? state.selected : "new";
-  const selected = typeof own === "number" ? own : (candidatesOf(task, state)[0] ?? fallback);
-  return { ...state, selected };
+  return { ...state, selected: typeof own === "number" ? own : likeliestAnswer(task, state) };
+}
+
+/** @type {(task: Task, state: State) => Choice} */
+function likeliestAnswer(task, state) {
+  if (task.likelihoods) return suggestionsOf(task, state).best;
+  if (task.mode === "review") return candidatesOf(task, state)[0] ?? "new";
+  const exists = typeof state.selected === "number" && clustersIn(state).has(state.selected);
+  return exists && task.mode !== "questions" ? state.selected : "new";
 }
 
 /** @type {(task: Task, state: State, choice: Choice) => State | string} */
 export function decide(task, state, choice) {
   const place = currentPlace(state);
-  if (place < 0) return ALL_DECIDED;
+  if (place < 0) return task.say("notice.allDecided");
   const clusters = clustersIn(state);
-  if (typeof choice === "number" && !clusters.has(choice)) return "There is no such cluster.";
+  if (typeof choice === "number" && !clusters.has(choice)) return task.say("notice.noCluster");
   const mention = state.mentions[place];
   const own = mention.decision;
   const alone = typeof own === "number" && clusters.get(own)?.length === 1 ? own : null;
@@ -51,7 +57,8 @@ export function decide(task, state, choice) {
 export function reopen(task, state, place) {
   const last = state.mentions.findLastIndex(({ decision, kept }) => decision !== null && !kept);
   const focus = place ?? state.pointer ?? last;
-  if (state.mentions[focus]?.decision == null) return "Pick a mention that is already decided.";
+  if (state.mentions[focus]?.decision == null) return task.say("notice.pickDecided");
+  if (task.mode === "questions" && state.mentions[focus].kept) return task.say("notice.settled");
   return settle(task, { ...state, focus });
 }
 
@@ -59,7 +66,7 @@ export function reopen(task, state, place) {
 export function merge(task, state) {
   const [from, into] = [currentMention(state)?.decision, state.selected];
   if (typeof from !== "number" || typeof into !== "number" || from === into) {
-    return "To merge two clusters, reassign a mention of one, select the other, and press M.";
+    return task.say("notice.howToMerge");
   }
   const mentions = state.mentions.map((mention) => {
     if (mention.decision === from) return { ...mention, decision: into };

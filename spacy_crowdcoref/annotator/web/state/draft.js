@@ -11,9 +11,11 @@ import {
 } from "../config/fields.js";
 import { readingOrder } from "../text.js";
 import { settle } from "./deciding.js";
-import { begin, isLed, sessionAt } from "./session.js";
+import { select } from "./selecting.js";
+import { begin, sessionAt } from "./session.js";
+import { isLed } from "./tour.js";
 
-/** @import { Json, Mention, Session, Task } from "../types.js" */
+/** @import { Json, Mention, Session, State, Task } from "../types.js" */
 
 const VERSION = 1;
 const MOST = Number.MAX_SAFE_INTEGER;
@@ -40,43 +42,74 @@ function fingerprintOf(task) {
 }
 
 /** @type {(task: Task, session: Session, seconds: number) => Json} */
-export function draftOf(task, { present, step, mistakes }, seconds) {
-  const mentions = present.mentions.map(({ span, origin, decision, about, kept }) =>
+export function draftOf(task, session, seconds) {
+  const { present, past, future, step, mistakes } = session;
+  const mentions = rowsOf(present);
+  const draft = { version: VERSION, task: fingerprintOf(task), mentions, step, mistakes, seconds };
+  if (!isLed(task, session)) return draft;
+  // A tour's next step may count on the selection, a reassignment, or what can be undone.
+  const tour = { present: whole(present), past: past.map(whole), future: future.map(whole) };
+  return { ...draft, tour };
+}
+
+/** @param {State} state */
+const rowsOf = ({ mentions }) =>
+  mentions.map(({ span, origin, decision, about, kept }) =>
     decision === null ? [span, origin] : [span, origin, decision, about, Number(kept)],
   );
-  return { version: VERSION, task: fingerprintOf(task), mentions, step, mistakes, seconds };
-}
+
+/** @param {State} state */
+const whole = (state) => ({
+  mentions: rowsOf(state),
+  focus: state.focus,
+  selected: state.selected,
+});
 
 /** @type {(task: Task, given: unknown) => { session: Session, seconds: number }} */
 export function resume(task, given) {
   const draft = asObject(given, "draft");
   if (draft.version !== VERSION) refuse(draft.version, "draft.version", `${VERSION}`);
   if (draft.task !== fingerprintOf(task)) throw new ConfigError("the draft is of another task");
-  const mentions = asList(draft.mentions, "draft.mentions", (row, place) =>
-    asMention(task, row, place),
+  const fresh = begin(task);
+  const asState = (/** @type {unknown} */ saved, /** @type {string} */ place) =>
+    stateOf(task, fresh.present, asObject(saved, place), place);
+  const counts = {
+    step: asInteger(draft.step, "draft.step", 0, MOST),
+    mistakes: asInteger(draft.mistakes, "draft.mistakes", 0, MOST),
+  };
+  const seconds =
+    draft.seconds >= 0 ? Number(draft.seconds) : refuse(draft.seconds, "draft.seconds", "a number");
+  if (!isLed(task, counts)) return { session: sessionAt(asState(draft, "draft"), counts), seconds };
+  // An older draft lacks what the steps count on, so its tour starts again.
+  if (draft.tour == null) return { session: fresh, seconds };
+  const { present, past, future } = asObject(draft.tour, "draft.tour");
+  const session = sessionAt(asState(present, "draft.tour.present"), {
+    ...counts,
+    past: asList(past, "draft.tour.past", asState),
+    future: asList(future, "draft.tour.future", asState),
+  });
+  return { session, seconds };
+}
+
+/** @type {(task: Task, blank: State, saved: Json, place: string) => State} */
+function stateOf(task, blank, saved, place) {
+  const mentions = asList(saved.mentions, `${place}.mentions`, (row, at) =>
+    asMention(task, row, at),
   );
   if (
     mentions.some(({ span }, n) => n && readingOrder(task.text, mentions[n - 1].span, span) >= 0)
   ) {
-    throw new ConfigError("draft.mentions is out of order");
+    throw new ConfigError(`${place}.mentions is out of order`);
   }
   const numbers = mentions
     .flatMap(({ decision, about }) => [decision, about])
     .filter((n) => typeof n === "number");
   const lastCluster = numbers.reduce((a, b) => Math.max(a, b), 0);
   const latest = mentions.findLast(({ decision }) => typeof decision === "number")?.decision;
-  const fresh = begin(task);
-  const session = sessionAt(
-    settle(task, { ...fresh.present, mentions, lastCluster, selected: latest ?? "new" }),
-    {
-      step: asInteger(draft.step, "draft.step", 0, MOST),
-      mistakes: asInteger(draft.mistakes, "draft.mistakes", 0, MOST),
-    },
-  );
-  const seconds =
-    draft.seconds >= 0 ? Number(draft.seconds) : refuse(draft.seconds, "draft.seconds", "a number");
-  // A tour's steps count on what can be undone, which a draft does not hold.
-  return { session: isLed(task, session) ? fresh : session, seconds };
+  const focus =
+    saved.focus == null ? null : asInteger(saved.focus, `${place}.focus`, 0, mentions.length - 1);
+  const state = settle(task, { ...blank, mentions, lastCluster, focus, selected: latest ?? "new" });
+  return select(task, state, saved.selected);
 }
 
 /** @type {(task: Task, row: any, place: string) => Mention} */

@@ -1,9 +1,10 @@
 // Fixing and adding spans. Each gives a new state, or the reason why it cannot.
 
 import { contains, cross, overlap, same } from "../spans.js";
-import { isBlank, passageOf, quoted, readingOrder } from "../text.js";
+import { isBlank, passageOf, readingOrder } from "../text.js";
 import { currentMention } from "./clusters.js";
-import { ALL_DECIDED, settle } from "./deciding.js";
+import { settle } from "./deciding.js";
+import { about } from "./notices.js";
 
 /** @import { Mention, Span, State, Task, Text } from "../types.js" */
 
@@ -27,14 +28,12 @@ function trimmed({ tokens }, [start, end]) {
 }
 
 /** @type {(task: Task, state: State) => Span | string} */
-export function markedSpan({ text, guide }, { marked }) {
+export function markedSpan({ text, guide, say }, { marked }) {
   if (marked && [...(guide?.gold.values() ?? [])].some(({ span }) => same(span, marked)))
     return marked;
   const span = marked && trimmed(text, marked);
-  if (!span) return "First mark the words: drag over them, or hold Shift and use the arrow keys.";
-  return contains(passageOf(text, span[0]).span, span)
-    ? span
-    : "A mention must lie within one document.";
+  if (!span) return say("notice.markFirst");
+  return contains(passageOf(text, span[0]).span, span) ? span : say("notice.oneDocument");
 }
 
 /**
@@ -43,13 +42,14 @@ export function markedSpan({ text, guide }, { marked }) {
  */
 export function fix(task, state) {
   const current = currentMention(state);
-  if (!current) return `${ALL_DECIDED} To fix one, reassign it first.`;
+  if (!current) return task.say("notice.reassignToFix");
   const span = markedSpan(task, state);
   if (typeof span === "string") return span;
   if (!overlap(span, current.span)) {
-    return `The marked words must share a word with ${quoted(task.text, current.span)}.`;
+    return about(task, "notice.shareWord", current);
   }
-  if (same(span, current.span)) return "That is the mention's span already.";
+  if (same(span, current.span)) return task.say("notice.sameSpan");
+  if (entersContext(task.text, span, current.span)) return task.say("notice.context");
 
   const decision = current.decision === "rejected" ? null : current.decision;
   const fixed = { ...current, span, decision, kept: false };
@@ -62,10 +62,10 @@ export function fix(task, state) {
     const sharing = task.nested || overlap(other.span, current.span);
     if (!equal && (sharing || !overlap(other.span, span))) {
       if (isCrossed(task, other, span) && !cross(other.span, current.span))
-        return crossing(task, other);
+        return about(task, "notice.crosses", other);
       mentions.push(other);
     } else if (other.decision !== null && !task.allowed.has("reopen")) {
-      return `${quoted(task.text, other.span)} is already decided, and cannot be changed.`;
+      return about(task, "notice.locked", other);
     } else {
       const rest = other.span[0] < span[0] ? [other.span[0], span[0]] : [span[1], other.span[1]];
       const left = trimmed(task.text, [rest[0], rest[1]]);
@@ -79,16 +79,31 @@ export function fix(task, state) {
   return focusedOn(task, state, mentions, fixed);
 }
 
+/**
+ * What a fix did to other mentions, which is easy to overlook.
+ * @type {(task: Task, before: State, after: State) => string | null}
+ */
+export function sideEffectsOfFix(task, before, after) {
+  const [current, span] = [currentMention(before), markedSpan(task, before)];
+  if (typeof span === "string") return null;
+  const isGone = (/** @type {Mention} */ other) =>
+    same(other.span, span) || !after.mentions.some((left) => same(left.span, other.span));
+  const effects = before.mentions
+    .filter((m) => m !== current && m.decision !== "rejected" && overlap(m.span, span) && isGone(m))
+    .map((m) => about(task, contains(span, m.span) ? "notice.swallowed" : "notice.shortened", m));
+  return effects.length ? [...effects, task.say("notice.undoFix")].join(" ") : null;
+}
+
 /** @type {(task: Task, state: State) => State | string} */
 export function insert(task, state) {
   const span = markedSpan(task, state);
   if (typeof span === "string") return span;
+  if (entersContext(task.text, span, [0, 0])) return task.say("notice.context");
   const others = state.mentions.filter((other) => !isInTheWay(task, other, span));
   for (const other of others.filter((other) => overlap(other.span, span))) {
-    const words = quoted(task.text, other.span);
-    if (same(other.span, span)) return `${words} is a mention already.`;
-    if (!task.nested) return `The marked words overlap ${words}. Fix that mention instead.`;
-    if (isCrossed(task, other, span)) return crossing(task, other);
+    if (same(other.span, span)) return about(task, "notice.exists", other);
+    if (!task.nested) return about(task, "notice.overlaps", other);
+    if (isCrossed(task, other, span)) return about(task, "notice.crosses", other);
   }
   const rejected = state.mentions.find((mention) => same(mention.span, span));
   const added = undecided(span, rejected?.origin ?? null);
@@ -112,17 +127,24 @@ function isInTheWay(task, other, span) {
  */
 const isCrossed = (task, other, span) => !task.guide && cross(other.span, span);
 
-/** @type {(task: Task, other: Mention) => string} */
-const crossing = (task, other) =>
-  `A mention may hold ${quoted(task.text, other.span)} or lie inside it, but not cut across it.`;
+/**
+ * Whether a span has words that are only context, beyond those that its mention had before.
+ * @type {(text: Text, span: Span, before: Span) => boolean}
+ */
+const entersContext = ({ isContext }, [start, end], before) =>
+  isContext
+    .subarray(start, end)
+    .some((flag, n) => flag && !contains(before, [start + n, start + n + 1]));
 
 /**
- * Of two mentions with one span, the one listed first stays.
+ * Of two mentions with one span, the one listed first stays. A trainee decides mentions in the
+ * order of the text, since the hints take the earlier ones as known.
  * @type {(task: Task, state: State, listed: Mention[], current: Mention) => State}
  */
 function focusedOn(task, state, listed, current) {
   const mentions = listed
     .sort((a, b) => readingOrder(task.text, a.span, b.span))
     .filter((mention, n, all) => !n || !same(mention.span, all[n - 1].span));
-  return settle(task, { ...state, mentions, focus: mentions.indexOf(current) });
+  const focus = task.guide && current.decision === null ? null : mentions.indexOf(current);
+  return settle(task, { ...state, mentions, focus });
 }

@@ -4,16 +4,11 @@ import { keyOf, overlap } from "../spans.js";
 import { quoted, readingOrder } from "../text.js";
 import { clustersIn, currentMention } from "./clusters.js";
 import { markedSpan } from "./editing.js";
+import { about } from "./notices.js";
 
-/** @import { Action, Answer, Choice, Guide, Mention, Notice, Span, State, Task } from "../types.js" */
+/** @import { Entry } from "../config/words.js" */
+/** @import { Action, Answer, Choice, Decision, Guide, Mention, Notice, Span, State, Task } from "../types.js" */
 /** @typedef {{ task: Task, guide: Guide, state: State, attempts: number }} Trial */
-
-const PLAIN_ANSWERS = {
-  new: "It starts a new cluster.",
-  NR: "It refers to nothing: press E.",
-  PR: "It is a property of something: press P.",
-  rejected: "It is no mention: press X.",
-};
 
 /**
  * The gold mentions that the trainee has yet to make: those to add, and those that a fix gives.
@@ -38,24 +33,27 @@ export function judge(trial, action) {
   const current = currentMention(state);
   if (action.type === "decide")
     return current ? judgeDecision(trial, current, action.choice ?? state.selected) : null;
-  if (action.type === "merge") return wrong("No two clusters here need merging.");
+  if (action.type === "merge") return wrong(task.say("hint.noMerge"));
   const span = markedSpan(task, state);
   if ((action.type !== "fix" && action.type !== "insert") || typeof span === "string") return null;
 
   const { toAdd, toFix } = outstanding(guide, state);
   const isMarked = (/** @type {Answer} */ answer) => keyOf(answer.span) === keyOf(span);
+  const isNear = (/** @type {Answer} */ answer) => overlap(answer.span, span);
+  // A hint about another place would answer a mistake that was not made.
+  const nearMiss = [...toAdd, ...toFix].some(isNear) ? objection(trial, current) : null;
   if (action.type === "insert") {
-    if (toAdd.some(isMarked))
-      return { tone: "right", text: "Yes, that one was missing. Now decide it." };
-    return wrong(objection(trial, current) ?? "Those words are not a missing mention.");
+    if (!toAdd.some(isMarked)) return wrong(nearMiss ?? task.say("hint.notMissing"));
+    const isAhead = state.mentions.some(
+      (other) => other.decision === null && readingOrder(task.text, other.span, span) < 0,
+    );
+    return { tone: "right", text: task.say(isAhead ? "hint.addedAhead" : "hint.added") };
   }
   if (!current) return null;
-  const isGold = guide.gold.has(keyOf(current.span));
-  if (!isGold && toFix.some(isMarked))
-    return { tone: "right", text: "Yes, that is the span. Now decide it." };
+  if (guide.gold.has(keyOf(current.span))) return wrong(nearMiss ?? task.say("hint.spanIsRight"));
+  if (toFix.some(isMarked)) return { tone: "right", text: task.say("hint.fixed") };
   const own = guide.feedback.get(keyOf(current.span))?.ifSpan;
-  const plain = isGold ? "This span is right as it is." : PLAIN_ANSWERS.rejected;
-  return wrong(objection(trial, current) ?? own ?? plain);
+  return wrong(objection(trial, current) ?? own ?? task.say("answer.rejected"));
 }
 
 /** @type {(text: string) => Notice} */
@@ -78,19 +76,39 @@ export function objection(trial, current) {
   const feedback = (/** @type {Answer} */ { span }) => guide.feedback.get(keyOf(span));
   const [missing] = toAdd;
   if (missing && (!current || readingOrder(task.text, missing.span, current.span) < 0)) {
-    const hint = feedback(missing)?.ifMissing ?? "A mention is missing before this point.";
-    return hinting(
-      trial,
-      hint,
-      `Mark ${quoted(task.text, missing.span)} and press N.`,
-      current ? 1 : 0,
-    );
+    const hint = feedback(missing)?.ifMissing ?? task.say("hint.missing");
+    return hinting(trial, hint, about(task, "answer.add", missing), current ? 1 : 0);
   }
   if (!current || guide.gold.has(keyOf(current.span))) return null;
   const target = toFix.find(({ span }) => overlap(span, current.span));
   if (!target) return null;
-  const hint = feedback(target)?.ifSpan ?? "This mention's span needs fixing first.";
-  return hinting(trial, hint, `Mark ${quoted(task.text, target.span)} and press F.`);
+  const hint = feedback(target)?.ifSpan ?? task.say("hint.span");
+  return hinting(trial, hint, about(task, "answer.fix", target));
+}
+
+/** @type {(guide: Guide, span: Span) => Decision} */
+const entityOf = ({ gold }, span) => gold.get(keyOf(span))?.decision ?? "rejected";
+
+/**
+ * Another mention of the same gold entity that is already in a cluster.
+ * @type {(guide: Guide, state: State, current: Mention) => Mention | undefined}
+ */
+function mateOf(guide, state, current) {
+  const entity = entityOf(guide, current.span);
+  return state.mentions.find(
+    (m) => m !== current && typeof m.decision === "number" && entityOf(guide, m.span) === entity,
+  );
+}
+
+/**
+ * What gold says of the current mention, or null if there is no gold or no such mention.
+ * @type {(task: Task, state: State) => Choice | null}
+ */
+export function rightChoice({ guide }, state) {
+  const current = currentMention(state);
+  if (!guide || !current) return null;
+  const entity = entityOf(guide, current.span);
+  return typeof entity === "number" ? (mateOf(guide, state, current)?.decision ?? "new") : entity;
 }
 
 /** @type {(trial: Trial, current: Mention, choice: Choice) => Notice} */
@@ -98,26 +116,44 @@ function judgeDecision(trial, current, choice) {
   const { task, guide, state, attempts } = trial;
   const first = objection(trial, current);
   if (first) return wrong(first);
-  const entityOf = (/** @type {Span} */ span) => guide.gold.get(keyOf(span))?.decision;
-  const entity = entityOf(current.span) ?? "rejected";
-  const mate = state.mentions.find(
-    (m) => m !== current && typeof m.decision === "number" && entityOf(m.span) === entity,
-  );
-  const expected = typeof entity === "number" ? (mate?.decision ?? "new") : entity;
+  const right = /** @type {Choice} */ (rightChoice(task, state));
   const feedback = guide.feedback.get(keyOf(current.span));
-  if (choice === expected || choice === current.decision)
-    return { tone: "right", text: feedback?.right ?? "Right." };
+  if (choice === right || choice === current.decision)
+    return { tone: "right", text: feedback?.right ?? task.say("hint.right") };
 
+  const mate = mateOf(guide, state, current);
+  const answer =
+    typeof right === "number"
+      ? task.say("answer.join", {
+          mention: quoted(task.text, (mate ?? current).span),
+          number: right,
+        })
+      : task.say(`answer.${right}`);
+  // It was judged right when it was first decided, and its hints are about that moment.
+  if (current.decision !== null) return wrong(`${task.say("hint.staysPut")} ${answer}`);
   const [joined] = (typeof choice === "number" && clustersIn(state).get(choice)) || [];
   const particular = joined
-    ? feedback?.ifJoined.find(({ mention }) => entityOf(mention) === entityOf(joined.span))?.message
-    : choice === "new" && feedback?.ifNew;
+    ? feedback?.ifJoined.find(
+        ({ mention }) => entityOf(guide, mention) === entityOf(guide, joined.span),
+      )?.message
+    : (choice === "new" && feedback?.ifNew) || (choice === "rejected" && feedback?.ifRejected);
   const hints = feedback?.hints ?? [];
   const hint =
     particular ||
-    (hints[attempts] ?? hints.at(-1) ?? "Not quite. Look again at what it refers to.");
-  const answer = mate
-    ? `It belongs with ${quoted(task.text, mate.span)}, in cluster ${mate.decision}.`
-    : PLAIN_ANSWERS[typeof entity === "number" ? "new" : entity];
+    (hints[attempts] ?? hints.at(-1)) ||
+    task.say(kindOfMistake(choice, right), {
+      mention: quoted(task.text, current.span),
+      other: joined ? quoted(task.text, joined.span) : "",
+    });
   return wrong(hinting(trial, hint, answer, hints.length + 1));
+}
+
+/** @type {(choice: Choice, right: Choice) => Entry} */
+function kindOfMistake(choice, right) {
+  if (right === "rejected") return "hint.noMention";
+  if (choice === "rejected") return "hint.isMention";
+  if (right === "NR") return "hint.isNR";
+  if (right === "PR") return "hint.isPR";
+  if (choice === "NR" || choice === "PR") return "hint.refers";
+  return choice === "new" ? "hint.notNew" : "hint.notSame";
 }

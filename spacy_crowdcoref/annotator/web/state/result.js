@@ -2,12 +2,14 @@
 
 import { inTextOrder, keyOf, overlap } from "../spans.js";
 import { clustersIn, intactOffer } from "./clusters.js";
+import { antecedentOfAnswer } from "./questions.js";
 
 /** @import { Json, Mention, Session, Span, State, Task } from "../types.js" */
 /** @typedef {{ mention: Span, label: string, antecedents?: Span[] }} Link */
 
 /**
  * The top-level chains are the same work in full, so that the record can be scored as it is.
+ * Answers to questions have none, as most of those chains would not be the worker's.
  * @type {(task: Task, session: Session, seconds: number) => Json}
  */
 export function resultOf(task, { present: state, mistakes }, seconds) {
@@ -24,24 +26,45 @@ export function resultOf(task, { present: state, mistakes }, seconds) {
     .filter((link) => ["NR", "PR"].includes(link.label) || link.antecedents?.[1]);
   const chains = { clusters, ...(special.length > 0 && { links: special }) };
 
-  const work = task.consensus
-    ? { links: changedFromConsensus(task, living, previous).map(linkOf) }
-    : chains;
-  const rejected = rejectedSpans(task, state);
+  const { rejected, fixes } = changedSpans(task, state);
+  const isAsked = task.mode === "questions";
+  /** @type {{ links?: Link[], crowdcoref_kept?: Link[] }} */
+  let work = chains;
+  if (isAsked) {
+    work = { links: living.filter(({ kept }) => !kept).map(linkOf) };
+  } else if (task.consensus) {
+    const changed = new Set(changedFromConsensus(task, living, previous));
+    const keptLink = (/** @type {Mention} */ mention) => {
+      const confidence = intactOffer(task, mention)?.confidence;
+      return { ...linkOf(mention), ...(confidence != null && { confidence }) };
+    };
+    const kept = living.filter((mention) => !changed.has(mention));
+    work = { links: [...changed].map(linkOf), crowdcoref_kept: kept.map(keptLink) };
+  }
   const annotation = {
     annotator: task.annotator,
     ...work,
     ...(rejected.length > 0 && { rejected }),
+    ...(fixes.length > 0 && { crowdcoref_fixes: fixes }),
     active_seconds: Math.round(10 * seconds) / 10,
     ...(task.reviewOf !== null && { review_of: task.reviewOf }),
     ...(task.consensus && { crowdcoref_trusted: true }),
+    ...(isAsked && { crowdcoref_asked_only: true }),
+    ...(task.likelihoods && { crowdcoref_suggestions: true }),
     ...(task.guide && { mistakes }),
   };
-  const mentions = task.consensus
-    ? antecedentsIn(work.links ?? [])
-    : (task.record.mentions ?? task.offers.map(({ span }) => span).sort(inTextOrder));
-  return structuredClone({ ...task.record, mentions, annotations: [annotation], ...chains });
+  const mentions = task.consensus || isAsked ? antecedentsIn(work.links ?? []) : offeredSpans(task);
+  return structuredClone({
+    ...task.record,
+    mentions,
+    annotations: [annotation],
+    ...(!isAsked && chains),
+  });
 }
+
+/** @type {(task: Task) => Span[]} */
+const offeredSpans = ({ record, offers }) =>
+  record.mentions ?? offers.map(({ span }) => span).sort(inTextOrder);
 
 /** @param {{ span: Span }[][]} groups */
 function sortedClusters(groups) {
@@ -64,7 +87,10 @@ function linkFor(task, state, mention, previous, spans) {
     const nearest = described.findLast((other) => inTextOrder(other, span) < 0) ?? described[0];
     return { mention: span, label: decision, ...(nearest && { antecedents: [nearest] }) };
   }
-  const antecedent = previous.get(keyOf(span));
+  const antecedent =
+    task.mode === "questions"
+      ? antecedentOfAnswer(task, state, mention)
+      : previous.get(keyOf(span));
   if (antecedent) return { mention: span, label: "DO", antecedents: [antecedent] };
   // A reviewed plural that still starts its cluster keeps its several antecedents.
   const offer = intactOffer(task, mention);
@@ -90,22 +116,31 @@ function changedFromConsensus(task, living, previous) {
 }
 
 /**
- * An annotator's fixed span stands for the offered one, and aggregation matches the two. A fix of
- * a consensus must win whether or not they match, so there the old span is rejected.
- * @type {(task: Task, state: State) => Span[]}
+ * Each offered span that is gone was either fixed or rejected. A fix of a consensus must win
+ * whatever the crowd's spans match, so there the old span is rejected.
+ * @type {(task: Task, state: State) => { rejected: Span[], fixes: Span[][] }}
  */
-function rejectedSpans(task, state) {
+function changedSpans(task, state) {
   const living = state.mentions.filter(({ decision }) => decision !== "rejected");
   const spans = new Set(living.map(({ span }) => keyOf(span)));
-  const offered = new Set(task.offers.map(({ span }) => keyOf(span)));
-  const fixed = living.filter(
-    ({ span, origin }) =>
-      origin !== null && !offered.has(keyOf(span)) && overlap(span, task.offers[origin].span),
-  );
-  const origins = new Set(task.consensus ? [] : fixed.map(({ origin }) => origin));
-  const gone = task.offers.filter((_, origin) => !origins.has(origin));
-  const all = [...task.swallowed, ...gone.map(({ span }) => span)];
-  return all.filter((span) => !spans.has(keyOf(span))).sort(inTextOrder);
+  const offered = task.consensus || task.mode === "questions" ? [] : offeredSpans(task);
+  const offeredKeys = new Set(offered.map(keyOf));
+  /** @type {Map<string, Span[]>} */
+  const fixes = new Map();
+  for (const { span, origin } of living) {
+    if (origin === null || offeredKeys.has(keyOf(span))) continue;
+    const old = task.offers[origin].replaces ?? task.offers[origin].span;
+    if (offeredKeys.has(keyOf(old)) && !spans.has(keyOf(old)) && overlap(old, span)) {
+      fixes.set(keyOf(old), [old, span]);
+    }
+  }
+  const all = [...offered, ...task.swallowed, ...task.offers.map(({ span }) => span)];
+  const gone = new Map(all.map((span) => [keyOf(span), span]));
+  for (const key of [...spans, ...fixes.keys()]) gone.delete(key);
+  return {
+    rejected: [...gone.values()].sort(inTextOrder),
+    fixes: [...fixes.values()].sort((a, b) => inTextOrder(a[0], b[0])),
+  };
 }
 
 /**

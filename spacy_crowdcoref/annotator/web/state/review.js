@@ -2,8 +2,16 @@
 
 import { overlap, same } from "../spans.js";
 import { currentPlace, intactOffer, needsPerson } from "./clusters.js";
+import { suggestionsOf } from "./suggestions.js";
 
 /** @import { Choice, Mention, Offer, State, Task } from "../types.js" */
+
+/**
+ * What is offered above the bank.
+ * @type {(task: Task, state: State) => Choice[]}
+ */
+export const offeredChoices = (task, state) =>
+  task.likelihoods ? suggestionsOf(task, state).clusters : candidatesOf(task, state);
 
 /**
  * The reviewer's clusters that hold earlier tokens of the current mention's original clusters

@@ -1,11 +1,15 @@
 // Moving about: nothing here changes a mention.
 
+import { contains } from "../spans.js";
 import { passageOf } from "../text.js";
 import { clustersIn, currentMention, currentPlace, matchingClusters } from "./clusters.js";
 import { settle } from "./deciding.js";
 import { candidatesOf } from "./review.js";
 
-/** @import { Choice, Span, State, Task } from "../types.js" */
+/** @import { Action, Choice, Span, State, Task } from "../types.js" */
+
+// A tap further than this many tokens from the marked words starts anew.
+const TAP_REACH = 25;
 
 /** @type {(task: Task, state: State, choice: Choice | undefined) => State} */
 export function select(task, state, choice) {
@@ -25,10 +29,10 @@ export function selectNext(task, state, by) {
 
 /** @type {(task: Task, state: State, query: string) => State} */
 export function search(task, state, query) {
-  const sought = { ...state, query };
+  const beforeSearch = state.query.trim() ? state.beforeSearch : state.selected;
+  const sought = { ...state, query, beforeSearch };
   if (!query.trim()) return sought;
-  const matching = matchingClusters(task, sought);
-  return select(task, sought, matching.find((id) => id === Number(query)) ?? matching[0] ?? "new");
+  return select(task, sought, matchingClusters(task, sought)[0] ?? beforeSearch);
 }
 
 /**
@@ -56,6 +60,27 @@ export function pointNext(state, by) {
 export function mark(task, state, span) {
   const fits = 0 <= span[0] && span[0] < span[1] && span[1] <= task.text.tokens.length;
   return fits ? { ...state, marked: span } : state;
+}
+
+/**
+ * A finger cannot drag, as that scrolls. So a tap near the marked words extends them, a tap on one
+ * of them leaves it alone marked, and a tap on that word unmarks it.
+ * @type {(task: Task, state: State, tap: { token: number, mention?: number }, marks: boolean) => Action}
+ */
+export function meaningOfTap(task, state, { token, mention = -1 }, marks) {
+  const { marked, mentions } = state;
+  /** @type {Span} */
+  const word = [token, token + 1];
+  if (marks && marked) {
+    if (contains(word, marked)) return { type: "cancel" };
+    if (contains(marked, word)) return { type: "mark", span: word };
+    /** @type {Span} */
+    const span = [Math.min(marked[0], token), Math.max(marked[1], token + 1)];
+    const isNear = span[1] - span[0] <= marked[1] - marked[0] + TAP_REACH;
+    if (isNear && contains(passageOf(task.text, token).span, span)) return { type: "mark", span };
+  }
+  const isDecided = mentions[mention]?.decision != null && mention !== currentPlace(state);
+  return isDecided ? { type: "point", mention } : { type: "mark", span: word };
 }
 
 /**

@@ -3,13 +3,15 @@
 import { same } from "../spans.js";
 import { currentMention, currentPlace } from "./clusters.js";
 import { decide, merge, reopen, settle } from "./deciding.js";
-import { fix, insert, undecided } from "./editing.js";
+import { fix, insert, sideEffectsOfFix, undecided } from "./editing.js";
 import { judge, objection, outstanding } from "./guide.js";
-import { candidatesOf } from "./review.js";
+import { telling } from "./notices.js";
+import { offeredChoices } from "./review.js";
 import {
   cancel,
   isMidway,
   mark,
+  meaningOfTap,
   moveEdge,
   point,
   pointNext,
@@ -17,13 +19,14 @@ import {
   select,
   selectNext,
 } from "./selecting.js";
+import { isLed, lead } from "./tour.js";
 
 /** @import { Action, Notice, Session, State, Task } from "../types.js" */
 
 const UNDO_STEPS = 1000;
 const EDITS = ["decide", "fix", "insert", "merge"];
-const OPTIONAL = ["fix", "insert", "reopen", "reject", "NR", "PR"];
-const HARMLESS = ["select", "search", "mark"];
+const SPAN_EDITS = ["fix", "insert"];
+const OPTIONAL = ["fix", "insert", "reopen", "merge", "reject", "NR", "PR"];
 
 /** @type {(present: State, kept?: Partial<Session>) => Session} */
 export const sessionAt = (present, kept) => ({
@@ -48,6 +51,7 @@ export function begin(task) {
     selected: "new",
     marked: null,
     query: "",
+    beforeSearch: "new",
   });
   const started = startsAssigned(task) ? decide(task, blank, "new") : blank;
   return sessionAt(typeof started === "string" ? blank : started);
@@ -58,19 +62,12 @@ export function begin(task) {
  * @param {Task} task
  */
 function startsAssigned({ mode, guide, offers }) {
-  if (!guide) return mode !== "review";
+  if (!guide) return mode === "annotate" || mode === "onboard";
   const [first] = guide.gold.values();
   return (
     typeof first?.decision === "number" && offers.length > 0 && same(first.span, offers[0].span)
   );
 }
-
-/**
- * A tour that has the trainee perform operations allows no others meanwhile.
- * @type {(task: Task, session: Session) => boolean}
- */
-export const isLed = (task, { step }) =>
-  step < task.tour.length && task.tour.some(({ awaits }) => awaits);
 
 /** @type {(task: Task, session: Session) => boolean} */
 export function isDone(task, session) {
@@ -84,24 +81,19 @@ export function update(task, session, action) {
   if (action.type === "continue") {
     return step && !step.awaits ? { ...session, step: session.step + 1, notice: null } : session;
   }
-  const operation = operationOf(session.present, action);
-  const required = operation === "merge" ? "reopen" : operation;
-  if (OPTIONAL.includes(required) && !task.allowed.has(required)) {
-    return telling(session, "That is switched off in this task.");
+  if (action.type === "tap") {
+    const extendsMark = !step?.awaits || SPAN_EDITS.includes(step.awaits);
+    return update(task, session, meaningOfTap(task, session.present, action, extendsMark));
   }
-  if (isLed(task, session) && operation !== step.awaits && !HARMLESS.includes(operation)) {
-    return telling(
-      session,
-      step.awaits ? "First do what the step above asks." : "Press Enter to go on.",
-    );
+  const operation = operationOf(session.present, action);
+  const hasUse = action.type === "cancel" || SPAN_EDITS.some((edit) => task.allowed.has(edit));
+  if (operation === "mark" && !hasUse) return session;
+  if (OPTIONAL.includes(operation) && !task.allowed.has(operation)) {
+    return telling(session, task.say("notice.switchedOff"));
   }
   const next = perform(task, session, action);
-  const performed = step?.awaits === operation && next.present !== session.present;
-  return performed ? { ...next, step: session.step + 1 } : next;
+  return isLed(task, session) ? lead(task, session, operation, next) : next;
 }
-
-/** @type {(session: Session, text: string) => Session} */
-export const telling = (session, text) => ({ ...session, notice: { tone: "info", text } });
 
 /** @type {(state: State, action: Action) => string} */
 function operationOf(state, action) {
@@ -120,7 +112,8 @@ function perform(task, session, action) {
   const { past, present, future, attempts } = session;
   if (action.type === "undo" || action.type === "redo") {
     const restored = (action.type === "undo" ? past : future).at(-1);
-    if (!restored) return telling(session, `There is nothing to ${action.type}.`);
+    if (!restored)
+      return telling(session, task.say(action.type === "undo" ? "notice.noUndo" : "notice.noRedo"));
     const stacks =
       action.type === "undo"
         ? { past: past.slice(0, -1), future: [...future, present] }
@@ -145,13 +138,14 @@ function perform(task, session, action) {
       notice: session.notice?.tone === "wrong" ? session.notice : null,
     };
   }
+  const effects = action.type === "fix" && sideEffectsOfFix(task, present, state);
   return {
     ...session,
     present: state,
     past: [...past.slice(1 - UNDO_STEPS), present],
     future: [],
     attempts: 0,
-    notice: verdict,
+    notice: verdict ?? (effects ? { tone: "info", text: effects } : null),
   };
 }
 
@@ -173,7 +167,7 @@ function reduce(task, state, action) {
     case "select-next":
       return selectNext(task, state, action.by);
     case "select-candidate":
-      return select(task, state, candidatesOf(task, state)[action.place]);
+      return select(task, state, offeredChoices(task, state)[action.place]);
     case "point":
       return point(state, action.mention);
     case "point-next":

@@ -1,42 +1,31 @@
-// The cluster bank, with the reviewer's candidates above it and a search.
+// The cluster bank, with a reviewer's candidates or a resolver's suggestions above it, and a search.
 
 import { make } from "../../../web/elements.js";
 import { clustersIn, currentPlace, matchingClusters } from "../state/clusters.js";
-import { candidatesOf } from "../state/review.js";
-import { passageOf, phraseOf, stretchOf } from "../text.js";
+import { offeredChoices } from "../state/review.js";
+import { passageOf, phraseOf, readingOrder, wordsAround } from "../text.js";
 import { dataAt, reveal } from "./dom.js";
 
-/** @import { Action, Choice, State, Task } from "../types.js" */
+/** @import { Action, Choice, Mention, State, Task } from "../types.js" */
 
 // A larger bank is shown in pages: nobody reads it whole, and laying it out slows every key down.
-const [LARGEST_WHOLE, PAGE] = [120, 40];
+const [LARGEST_WHOLE, PAGE] = [120, 60];
 const CONTEXT = 7;
-const NAMES = {
-  new: "New cluster",
-  NR: "Refers to nothing",
-  PR: "Property",
-  rejected: "Not a mention",
-};
+const NAMES = /** @type {const} */ ({
+  new: "button.new",
+  NR: "button.NR",
+  PR: "button.PR",
+  rejected: "button.reject",
+});
 
 export class Bank {
   #task;
-  #candidates = make("div", { class: "chips", role: "listbox", "aria-label": "Candidates" });
-  #offer = make("div", { class: "candidates" }, make("h2", {}, "Candidates"), this.#candidates);
-  #chips = make("div", {
-    class: "chips bank",
-    role: "listbox",
-    "aria-label": "Cluster bank",
-    tabindex: -1,
-  });
+  #candidates = make("div", { class: "chips", role: "listbox" });
+  #chips = make("div", { class: "chips bank", role: "listbox", tabindex: -1 });
   #context = make("p", { class: "context" });
   /** @type {Map<string, HTMLElement>} */
   #drawn = new Map();
-  search = make("input", {
-    type: "search",
-    placeholder: "Search clusters ( / )",
-    "aria-label": "Search clusters",
-    dir: "auto",
-  });
+  search = make("input", { type: "search", dir: "auto", autocapitalize: "off" });
 
   /**
    * @param {Task} task
@@ -44,17 +33,24 @@ export class Bank {
    */
   constructor(task, dispatch) {
     this.#task = task;
+    const { say } = task;
+    const offered = say(task.likelihoods ? "bank.suggestions" : "bank.candidates");
+    this.#candidates.ariaLabel = offered;
+    this.#chips.ariaLabel = say("bank.label");
+    this.search.placeholder = this.search.ariaLabel = say("bank.search");
     const head = make(
       "div",
       { class: "bank-head" },
-      make("h2", {}, "Clusters"),
+      make("h2", {}, say("bank.title")),
       this.#context,
+      !task.touch && make("span", { class: "leave" }, say("bank.leaveSearch")),
       this.search,
     );
     this.element = make(
       "section",
       { class: "clusters" },
-      task.mode === "review" && this.#offer,
+      (task.mode === "review" || task.likelihoods) &&
+        make("div", { class: "candidates" }, make("h2", {}, offered), this.#candidates),
       head,
       this.#chips,
     );
@@ -71,13 +67,13 @@ export class Bank {
   /** @param {State} state */
   show(state) {
     if (this.search.value !== state.query) this.search.value = state.query;
-    const candidates = candidatesOf(this.#task, state).map((choice, n) => {
+    const candidates = offeredChoices(this.#task, state).map((choice, n) => {
       const chip = this.#chip(state, choice);
       if (n < 9) chip.append(make("kbd", {}, `${n + 1}`));
       return chip;
     });
-    const absent =
-      currentPlace(state) < 0 ? "" : "None: the earlier work says nothing of this mention.";
+    const none = this.#task.likelihoods ? "bank.noSuggestions" : "bank.noCandidates";
+    const absent = currentPlace(state) < 0 ? "" : this.#task.say(none);
     this.#candidates.replaceChildren(...(candidates.length ? candidates : [absent]));
     this.#context.replaceChildren(...this.#contextOf(state));
     this.#showChips(state);
@@ -85,11 +81,13 @@ export class Bank {
 
   /** @param {State} state */
   #showChips(state) {
+    const { say } = this.#task;
     const clusters = clustersIn(state);
     const matching = matchingClusters(this.#task, state);
     const place = Math.max(matching.indexOf(/** @type {number} */ (state.selected)), 0);
     const size = matching.length > LARGEST_WHOLE ? PAGE : LARGEST_WHOLE;
-    const first = place - (place % size);
+    // The last page reaches back, so that it is as full as the others.
+    const first = Math.max(Math.min(place - (place % size), matching.length - size), 0);
     const later = matching.length - first - size;
     const more = (/** @type {string} */ words, /** @type {number} */ id) =>
       make("span", { class: "chip more", role: "option", "data-choice": id }, words);
@@ -102,10 +100,10 @@ export class Bank {
       },
     );
     this.#drawn = drawn;
-    if (first) chips.splice(1, 0, more(`${first} earlier`, matching[first - 1]));
-    if (later > 0) chips.push(more(`${later} later`, matching[first + size]));
+    if (first) chips.splice(1, 0, more(say("bank.earlier", { count: first }), matching[first - 1]));
+    if (later > 0) chips.push(more(say("bank.later", { count: later }), matching[first + size]));
     if (!matching.length && state.query)
-      chips.push(make("span", { class: "none" }, "No cluster matches."));
+      chips.push(make("span", { class: "none" }, say("bank.noMatch")));
 
     // Chips that stay are left in place, which spares laying them out again.
     const wanted = new Set(chips);
@@ -116,7 +114,7 @@ export class Bank {
         this.#chips.insertBefore(chip, this.#chips.children[n] ?? null),
     );
     const selected = this.#chips.querySelector('[aria-selected="true"]');
-    if (selected) reveal(this.#chips, selected, 0);
+    if (selected) reveal(this.#chips, selected.getBoundingClientRect(), 0);
   }
 
   /** @type {(state: State, choice: Choice) => HTMLElement} */
@@ -127,7 +125,7 @@ export class Bank {
       "data-choice": choice,
       "aria-selected": `${choice === state.selected}`,
     };
-    if (typeof choice !== "number") return make("span", attributes, NAMES[choice]);
+    if (typeof choice !== "number") return make("span", attributes, this.#task.say(NAMES[choice]));
     const members = clustersIn(state).get(choice) ?? [];
     const name = phraseOf(this.#task.text, members[0].span);
     return make(
@@ -140,27 +138,22 @@ export class Bank {
   }
 
   /**
-   * The selected cluster's latest mention among its words, as it may be far out of view.
+   * The selected cluster's nearest mention among its words, as it may be far out of view.
    * @param {State} state
    */
   #contextOf(state) {
     const { text, lang } = this.#task;
     const current = state.mentions[currentPlace(state)];
     const members = clustersIn(state).get(/** @type {number} */ (state.selected));
-    const span = members?.findLast((mention) => mention !== current)?.span;
+    const isEarlier = (/** @type {Mention} */ { span }) =>
+      !current || readingOrder(text, span, current.span) < 0;
+    const span = (members?.findLast(isEarlier) ?? members?.find((m) => m !== current))?.span;
     if (!span) return [];
-    const { span: edges, rightToLeft } = passageOf(text, span[0]);
-    const [start, end] = [
-      Math.max(span[0] - CONTEXT, edges[0]),
-      Math.min(span[1] + CONTEXT, edges[1]),
-    ];
-    const gap = (/** @type {number} */ token) => (text.spaces[token] ? " " : "");
-    const before = `${start > edges[0] ? "… " : ""}${stretchOf(text, [start, span[0]])}${gap(span[0] - 1)}`;
-    const after = `${gap(span[1] - 1)}${stretchOf(text, [span[1], end])}${end < edges[1] ? " …" : ""}`;
+    const [before, after] = wordsAround(text, span, CONTEXT);
     return [
       make(
         "bdi",
-        { dir: rightToLeft ? "rtl" : "ltr", lang },
+        { dir: passageOf(text, span[0]).rightToLeft ? "rtl" : "ltr", lang },
         before,
         make("b", {}, phraseOf(text, span)),
         after,
@@ -170,9 +163,9 @@ export class Bank {
 }
 
 /** @type {(task: Task, state: State) => string} */
-export function selectionName({ text }, state) {
+export function selectionName({ text, say }, state) {
   const { selected } = state;
-  if (typeof selected !== "number") return NAMES[selected];
+  if (typeof selected !== "number") return say(NAMES[selected]);
   const [first] = clustersIn(state).get(selected) ?? [];
-  return `Cluster ${selected}, ${phraseOf(text, first.span)}`;
+  return say("bank.cluster", { number: selected, words: phraseOf(text, first.span) });
 }

@@ -7,14 +7,15 @@ export function setText(element, text) {
 }
 
 /**
- * Scrolls the pane alone, never the page around it.
- * @type {(pane: HTMLElement, target: Element, margin: number) => void}
+ * Scrolls the pane alone, never the page around it. A box that is too tall shows its top.
+ * @type {(pane: HTMLElement, box: { top: number, bottom: number }, margin: number) => void}
  */
-export function reveal(pane, target, margin) {
-  const [frame, box] = [pane.getBoundingClientRect(), target.getBoundingClientRect()];
-  const room = Math.min(margin, frame.height / 4);
-  if (box.top < frame.top + room || box.bottom > frame.bottom - room) {
-    pane.scrollTop += box.top - frame.top - Math.max(frame.height - box.height, 0) / 2;
+export function reveal(pane, { top, bottom }, margin) {
+  const frame = pane.getBoundingClientRect();
+  const spare = Math.max(frame.height - (bottom - top), 0) / 2;
+  const room = Math.min(margin, frame.height / 4, spare);
+  if (top < frame.top + room || bottom > frame.bottom - room) {
+    pane.scrollTop += top - frame.top - spare;
   }
 }
 

@@ -35,7 +35,7 @@ export function looksIn(task, state, block) {
  * A mention that crosses another, or the block's edge, is drawn in pieces.
  * @type {(text: Text, block: Span, looks: Look[], marked: Span | null) => DocumentFragment}
  */
-export function markupOf({ tokens, spaces }, block, looks, marked) {
+export function markupOf({ shown, spaces, isContext }, block, looks, marked) {
   const fragment = document.createDocumentFragment();
   /** @type {{ look: Look, element: HTMLElement }[]} */
   const open = [];
@@ -56,9 +56,8 @@ export function markupOf({ tokens, spaces }, block, looks, marked) {
       inside().append(element);
       open.push({ look, element });
     }
-    inside().append(
-      make("span", { "data-token": token, class: isMarked(token) && "marked" }, tokens[token]),
-    );
+    const kind = isMarked(token) ? "marked" : isContext[token] > 0 && "dimmed";
+    inside().append(make("span", { "data-token": token, class: kind }, shown[token]));
     const ending = open.filter(({ look }) => look.tag && look.span[1] === token + 1);
     for (const [outer, { look, element }] of ending.entries()) {
       const tag = make("span", { class: "tag", "data-tag": look.tag, "aria-hidden": "true" });

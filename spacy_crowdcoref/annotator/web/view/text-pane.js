@@ -8,10 +8,11 @@ import { blocksOf } from "./blocks.js";
 import { dataAt, reveal } from "./dom.js";
 import { looksIn, markupOf } from "./markup.js";
 
-/** @import { Action, Span, State, Task } from "../types.js" */
+/** @import { Action, Passage, Span, State, Task } from "../types.js" */
 /** @typedef {{ span: Span, element: HTMLElement, drawn: string }} Block */
 
-const MARGIN = 56;
+// In pixels: the room kept around a mention, and how much of one must show for it to be in view.
+const [MARGIN, LEAST_SEEN] = [56, 14];
 const TOKENS_A_LINE = 16;
 
 export class TextPane {
@@ -23,24 +24,27 @@ export class TextPane {
   #state = null;
   /** @type {{ from: number, moved: boolean } | null} */
   #drag = null;
-  /** @type {number | undefined} */
+  /** @type {Span | undefined} */
   #revealed;
+  #isTouched = false;
+  #reportView;
   #task;
   #dispatch;
 
   /**
    * @param {Task} task
    * @param {(action: Action) => void} dispatch
+   * @param {(isInView: boolean) => void} reportView Told whether the current mention can be seen.
    */
-  constructor(task, dispatch) {
+  constructor(task, dispatch, reportView) {
+    this.#reportView = reportView;
     this.#task = task;
     this.#dispatch = dispatch;
-    const label = "Text. Press the question mark for the keys.";
     this.element = make("div", {
       class: "text",
       tabindex: 0,
       role: "application",
-      "aria-label": label,
+      "aria-label": task.say("text.label"),
     });
     const { text } = task;
     for (const [n, passage] of text.passages.entries()) {
@@ -48,19 +52,9 @@ export class TextPane {
         lang: task.lang,
         dir: passage.rightToLeft ? "rtl" : "ltr",
       });
-      if (text.passages.length > 1) {
-        const name =
-          passage.id !== null && !/^\d+$/.test(passage.id) && make("bdi", {}, passage.id);
-        article.append(
-          make(
-            "h2",
-            { dir: "ltr", lang: "en" },
-            `Document ${n + 1} of ${text.passages.length}`,
-            name,
-          ),
-        );
-      }
-      for (const { span, opensParagraph } of blocksOf(text, passage)) {
+      if (text.passages.length > 1) article.append(headingOf(task, passage, n));
+      for (const { span, opensParagraph, speaker } of blocksOf(text, passage)) {
+        if (speaker !== null) article.append(make("h3", {}, make("bdi", {}, speaker)));
         const element = make("p", { class: opensParagraph && "opens" }, stretchOf(text, span));
         element.style.setProperty("--lines", `${Math.ceil((span[1] - span[0]) / TOKENS_A_LINE)}`);
         this.#blocks.set(element, { span, element, drawn: "" });
@@ -75,6 +69,11 @@ export class TextPane {
     for (const element of this.#blocks.keys()) watcher.observe(element);
     // A pane that was hidden or has changed its size has lost its place.
     new ResizeObserver(() => this.#reveal(this.#revealed)).observe(this.element);
+    this.element.addEventListener("scroll", () => this.#checkView(), { passive: true });
+    // A tap comes as mouse events too, but only if the finger did not scroll.
+    this.element.addEventListener("pointerdown", ({ pointerType }) => {
+      this.#isTouched = pointerType !== "mouse";
+    });
     this.element.addEventListener("mousedown", (event) => this.#press(event));
     this.element.addEventListener("mousemove", (event) => this.#move(event));
     this.element.addEventListener("mouseup", (event) => this.#release(event));
@@ -85,23 +84,27 @@ export class TextPane {
     const before = this.#state;
     this.#state = state;
     for (const block of this.#near) this.#draw(block);
-    const current = currentMention(state)?.span;
     if (this.#drag) return;
-    if (state.marked && state.marked !== before?.marked) {
-      this.#reveal(
-        state.marked[0] === (before?.marked ?? current)?.[0]
-          ? state.marked[1] - 1
-          : state.marked[0],
-      );
-    } else if (state.pointer !== null && state.pointer !== before?.pointer) {
-      this.#reveal(state.mentions[state.pointer].span[0]);
-    } else if (
-      !before ||
-      current !== currentMention(before)?.span ||
-      (before.pointer !== null && state.pointer === null)
-    ) {
-      this.#reveal(current?.[0]);
+    const current = currentMention(state)?.span;
+    const { marked, pointer } = state;
+    if (!before || state.mentions !== before.mentions || state.focus !== before.focus) {
+      this.#reveal(current);
+    } else if (marked && marked !== before.marked) {
+      const edge = marked[0] === (before.marked ?? current)?.[0] ? marked[1] - 1 : marked[0];
+      this.#reveal([edge, edge + 1]);
+    } else if (pointer !== null && pointer !== before.pointer) {
+      this.#reveal(state.mentions[pointer].span);
+    } else if (before.pointer !== null && pointer === null) {
+      this.#reveal(current);
     }
+  }
+
+  revealCurrent() {
+    this.#reveal(this.#currentSpan);
+  }
+
+  get #currentSpan() {
+    return this.#state ? currentMention(this.#state)?.span : undefined;
   }
 
   /** @param {IntersectionObserverEntry[]} entries */
@@ -129,25 +132,47 @@ export class TextPane {
     block.element.replaceChildren(markupOf(this.#task.text, block.span, looks, marked));
   }
 
-  /** @param {number | undefined} token */
-  #reveal(token) {
-    this.#revealed = token;
-    if (token === undefined) return;
-    const block = [...this.#blocks.values()].find(
-      ({ span }) => span[0] <= token && token < span[1],
-    );
-    if (!block) return;
-    this.#near.add(block);
-    this.#draw(block);
-    reveal(
-      this.element,
-      block.element.querySelector(`[data-token="${token}"]`) ?? block.element,
-      MARGIN,
-    );
+  /** @param {Span | undefined} span */
+  #reveal(span) {
+    this.#revealed = span;
+    if (span) {
+      for (const block of this.#blocksAt(span)) {
+        this.#near.add(block);
+        this.#draw(block);
+      }
+      const box = this.#boxOf(span);
+      if (box) reveal(this.element, box, MARGIN);
+    }
+    this.#checkView();
+  }
+
+  #checkView() {
+    const span = this.#currentSpan;
+    const [frame, box] = [this.element.getBoundingClientRect(), span && this.#boxOf(span)];
+    const seen = box ? Math.min(box.bottom, frame.bottom) - Math.max(box.top, frame.top) : 0;
+    this.#reportView(!span || seen >= LEAST_SEEN);
+  }
+
+  /** @param {Span} span */
+  #blocksAt(span) {
+    return [...this.#blocks.values()].filter((block) => overlap(block.span, span));
+  }
+
+  /**
+   * From a span's first line to its last, if it is drawn.
+   * @param {Span} span
+   */
+  #boxOf(span) {
+    const blocks = this.#blocksAt(span);
+    const boxAt = (/** @type {Block | undefined} */ block, /** @type {number} */ token) =>
+      block?.element.querySelector(`[data-token="${token}"]`)?.getBoundingClientRect();
+    const [first, last] = [boxAt(blocks[0], span[0]), boxAt(blocks.at(-1), span[1] - 1)];
+    return first && { top: first.top, bottom: (last ?? first).bottom };
   }
 
   /** @param {MouseEvent} event */
   #press(event) {
+    if (this.#isTouched) return;
     const token = Number(dataAt(event, "token") ?? NaN);
     this.#drag = event.button === 0 && token >= 0 ? { from: token, moved: false } : null;
     const marked = this.#state?.marked;
@@ -178,7 +203,11 @@ export class TextPane {
   /** @param {MouseEvent} event */
   #release(event) {
     const mention = Number(dataAt(event, "mention") ?? NaN);
-    if (event.button === 0 && !this.#drag?.moved) {
+    if (this.#isTouched) {
+      const token = Number(dataAt(event, "token") ?? NaN);
+      if (token >= 0) this.#dispatch({ type: "tap", token, mention });
+      else if (mention >= 0) this.#dispatch({ type: "point", mention });
+    } else if (event.button === 0 && !this.#drag?.moved) {
       if (this.#state?.mentions[mention]?.decision != null) {
         const reassigns = event.ctrlKey || event.altKey || event.metaKey;
         this.#dispatch({ type: reassigns ? "reopen" : "point", mention });
@@ -188,4 +217,12 @@ export class TextPane {
     }
     this.#drag = null;
   }
+}
+
+/** @type {(task: Task, passage: Passage, place: number) => HTMLElement} */
+function headingOf({ text, say, linking }, { id }, place) {
+  const name = id !== null && !/^\d+$/.test(id) && make("bdi", {}, id);
+  const count = say("text.document", { number: place + 1, total: text.passages.length });
+  // A linking task leaves out some passages, so a count would contradict their names.
+  return make("h2", { dir: "ltr", lang: say("language") }, !(linking && name) && count, name);
 }

@@ -15,6 +15,7 @@ export const TEXT_STYLE = css`
     user-select: none;
     -webkit-user-select: none;
     contain: strict;
+    touch-action: manipulation;
     outline: none;
   }
   .text:focus-visible {
@@ -44,6 +45,15 @@ export const TEXT_STYLE = css`
   }
   article p.opens {
     margin-top: 8px;
+  }
+  article h3 {
+    margin: 8px 8px -12px;
+    font-size: 13px;
+    line-height: 1.6;
+    color: var(--blue);
+  }
+  .dimmed {
+    color: #737b8c;
   }
   .mention {
     padding-bottom: calc(var(--height) * 4px);
@@ -86,6 +96,7 @@ export const TEXT_STYLE = css`
     background: none;
     outline-color: #fff;
   }
+  .current .dimmed,
   .current .rejected > [data-token],
   .current.rejected > [data-token] {
     color: inherit;

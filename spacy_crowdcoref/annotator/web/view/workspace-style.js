@@ -83,6 +83,12 @@ export const WORKSPACE_STYLE = css`
     color: var(--muted);
     white-space: pre-line;
   }
+  .intro {
+    flex: none;
+    padding: 8px 24px;
+    background: #fff9e5;
+    border-bottom: 1px solid #e6d391;
+  }
   .coach {
     flex: none;
     display: flex;
@@ -108,6 +114,7 @@ export const WORKSPACE_STYLE = css`
     white-space: pre-line;
   }
   footer {
+    position: relative;
     display: grid;
     grid-template-columns: minmax(0, 1fr);
     gap: 8px;
@@ -123,20 +130,56 @@ export const WORKSPACE_STYLE = css`
     min-height: 32px;
   }
   .prompt {
+    flex: 1 1 40%;
     display: flex;
     align-items: baseline;
     gap: 10px;
-    max-width: 100%;
+    min-width: 0;
     color: var(--muted);
+  }
+  .lead {
+    flex: none;
+    font-size: 13px;
+    font-weight: 700;
+  }
+  .quotation {
+    display: flex;
+    align-items: baseline;
+    min-width: 0;
+  }
+  /* The words around the mention give way first, each at the side that is far from it. */
+  .before,
+  .after {
+    flex: 0 1000 auto;
+    min-width: 0;
+    overflow: hidden;
     white-space: nowrap;
   }
-  .prompt bdi {
-    max-width: 24em;
-    overflow: hidden;
+  .before {
+    display: flex;
+    justify-content: end;
+  }
+  .after {
     text-overflow: ellipsis;
+  }
+  .prompt bdi {
+    flex: none;
+    max-width: 80%;
+    margin-inline: 0.25em;
+    overflow-wrap: anywhere;
     font-size: 17px;
+    line-height: 1.2;
     font-weight: 700;
     color: var(--purple);
+  }
+  .locate {
+    position: absolute;
+    bottom: calc(100% + 10px);
+    right: 24px;
+    border-color: var(--purple);
+    color: var(--purple);
+    font-weight: 600;
+    box-shadow: 0 2px 8px rgb(29 36 51 / 25%);
   }
   .prompt b {
     color: var(--ink);
@@ -148,6 +191,9 @@ export const WORKSPACE_STYLE = css`
     padding: 4px 10px;
     border-radius: 6px;
     overflow-wrap: anywhere;
+  }
+  .notice[data-tone=""] {
+    padding: 0;
   }
   .notice[data-tone="right"] {
     background: #ddf2e3;
@@ -179,7 +225,7 @@ export const WORKSPACE_STYLE = css`
   }
   .clusters h2 {
     flex: none;
-    width: 76px;
+    min-width: 76px;
     font-size: 13px;
     color: var(--muted);
   }
@@ -206,6 +252,9 @@ export const WORKSPACE_STYLE = css`
     white-space: nowrap;
     text-overflow: ellipsis;
     color: var(--muted);
+  }
+  .bank-head:not(:focus-within) .leave {
+    display: none;
   }
   .context b {
     color: var(--blue);
@@ -298,31 +347,74 @@ export const WORKSPACE_STYLE = css`
     margin: 8px 0 12px;
     white-space: pre-line;
   }
-  table {
-    border-collapse: collapse;
+  dl {
+    display: grid;
+    grid-template-columns: auto 1fr;
+    margin: 0;
   }
-  th,
-  td {
+  dt,
+  dd {
+    margin: 0;
     padding: 4px 12px 4px 0;
     border-top: 1px solid var(--line);
-    text-align: start;
   }
-  th kbd {
+  dt kbd {
     margin-inline-end: 4px;
+  }
+  .touch button kbd,
+  .touch .chip kbd {
+    display: none;
   }
   @media (max-width: 600px) {
     .top,
     .text,
+    .intro,
+    .instructions,
     .coach,
-    footer {
+    footer,
+    dialog {
       padding-inline: 10px;
     }
-    .text {
-      min-height: 220px;
-      font-size: 17px;
+    .top {
+      gap: 4px;
+      padding-block: 6px;
     }
+    .top h1,
+    .top progress,
+    .lead,
     button kbd {
       display: none;
+    }
+    .top button {
+      padding-inline: 7px;
+    }
+    .progress {
+      margin: 0;
+      font-size: 12px;
+    }
+    .coach {
+      gap: 8px;
+      padding-block: 6px;
+      font-size: 14px;
+    }
+    .text {
+      min-height: 160px;
+      padding-top: 4px;
+      font-size: 17px;
+    }
+    .prompt {
+      flex-basis: 100%;
+    }
+    .candidates,
+    .bank-head {
+      gap: 4px;
+    }
+    dl {
+      display: block;
+    }
+    dd {
+      padding-top: 0;
+      border: 0;
     }
   }
 `;

@@ -1,32 +1,32 @@
 // The page of one task: its parts, and the way from keys and buttons to actions.
 
 import { make } from "../../../web/elements.js";
-import { currentMention, progressOf } from "../state/clusters.js";
+import { KEYS } from "../config/words.js";
+import { currentMention, matchingClusters, progressOf } from "../state/clusters.js";
 import { markingBase } from "../state/selecting.js";
-import { isDone, noticeOf } from "../state/session.js";
-import { passageOf, phraseOf } from "../text.js";
-import { Bank, selectionName } from "./bank.js";
+import { isDone } from "../state/session.js";
+import { passageOf } from "../text.js";
+import { Bank } from "./bank.js";
 import { setText } from "./dom.js";
-import { commandOf, helpDialog } from "./keys.js";
+import { helpDialog } from "./help.js";
+import { commandOf } from "./keys.js";
+import { Status } from "./status.js";
 import { TextPane } from "./text-pane.js";
 
-/** @import { Action, Session, Task } from "../types.js" */
+/** @import { Action, Session, State, Task } from "../types.js" */
 /** @import { Command } from "./keys.js" */
 
-const TITLES = { annotate: "Annotate", review: "Review", onboard: "Practise" };
-const SIGNS = { right: "✓", wrong: "✗", info: "ℹ" };
-
-/** @type {[name: string, key: string, command: Command, needs?: string][]} */
+/** @type {[name: keyof KEYS, command: Command][]} Beyond the first two, if the task allows them. */
 const ACTIONS = [
-  ["Assign", "Space", { type: "decide" }],
-  ["New cluster", "C", { type: "decide", choice: "new" }],
-  ["Not a mention", "X", { type: "decide", choice: "rejected" }, "reject"],
-  ["Refers to nothing", "E", { type: "decide", choice: "NR" }, "NR"],
-  ["Property", "P", { type: "decide", choice: "PR" }, "PR"],
-  ["Fix span", "F", { type: "fix" }, "fix"],
-  ["Add mention", "N", { type: "insert" }, "insert"],
-  ["Reassign", "R", { type: "reopen" }, "reopen"],
-  ["Merge clusters", "M", { type: "merge" }, "reopen"],
+  ["assign", { type: "decide" }],
+  ["new", { type: "decide", choice: "new" }],
+  ["reject", { type: "decide", choice: "rejected" }],
+  ["NR", { type: "decide", choice: "NR" }],
+  ["PR", { type: "decide", choice: "PR" }],
+  ["fix", { type: "fix" }],
+  ["insert", { type: "insert" }],
+  ["reopen", { type: "reopen" }],
+  ["merge", { type: "merge" }],
 ];
 
 export class Workspace {
@@ -40,7 +40,7 @@ export class Workspace {
   #session = null;
   /** @type {Map<HTMLButtonElement, Command>} */
   #buttons = new Map();
-  #progress = make("progress", { "aria-label": "Progress" });
+  #progress = make("progress");
   #count = make("span", { class: "count" });
   #step = {
     count: make("span", { class: "count" }),
@@ -48,11 +48,7 @@ export class Workspace {
     text: make("p", { dir: "auto" }),
   };
   #coach;
-  #prompt = make("p", { class: "prompt" });
-  #sign = make("span", { class: "sign", "aria-hidden": "true" });
-  #message = make("span", { dir: "auto", role: "status" });
-  #notice = make("p", { class: "notice" }, this.#sign, this.#message);
-  #spoken = make("p", { class: "spoken", "aria-live": "polite" });
+  #status;
 
   /**
    * @param {Task} task
@@ -63,50 +59,53 @@ export class Workspace {
     this.#task = task;
     this.#dispatch = dispatch;
     this.#submit = submit;
-    this.#text = new TextPane(task, dispatch);
+    const { say } = task;
+    const locate = this.#button("locate", { type: "locate" });
+    locate.hidden = true;
+    this.#text = new TextPane(task, dispatch, (isInView) => (locate.hidden = isInView));
     this.#bank = new Bank(task, dispatch);
+    this.#status = new Status(task);
     this.#help = helpDialog(task);
+    this.#progress.ariaLabel = say("status.progress");
     const { count, title, text } = this.#step;
     const words = make("div", { "aria-live": "polite" }, make("header", {}, title, count), text);
-    this.#coach = make(
-      "aside",
-      { class: "coach" },
-      words,
-      this.#button("Next", "Enter", { type: "continue" }),
-    );
-    const actions = ACTIONS.filter(([, , , needs]) => !needs || task.allowed.has(needs));
+    const next = this.#button("continue", { type: "continue" });
+    this.#coach = make("aside", { class: "coach" }, words, next);
+    const kind = task.mode === "annotate" && task.linking ? "linking" : task.mode;
     const header = make(
       "header",
       { class: "top" },
-      make("h1", {}, task.tour.length ? "Tutorial" : TITLES[task.mode]),
+      make("h1", {}, say(`title.${task.tour.length ? "tour" : kind}`)),
       make("div", { class: "progress" }, this.#progress, this.#count),
-      this.#button("Undo", null, { type: "undo" }),
-      this.#button("Redo", null, { type: "redo" }),
-      this.#button("Help", "?", { type: "help" }),
-      this.#button("Submit", null, { type: "submit" }),
+      this.#button("undo", { type: "undo" }),
+      this.#button("redo", { type: "redo" }),
+      this.#button("help", { type: "help" }),
+      this.#button("submit", { type: "submit" }),
     );
+    const actions = ACTIONS.filter(([name], n) => n < 2 || task.allowed.has(name));
     const footer = make(
       "footer",
       {},
-      make("div", { class: "status" }, this.#prompt, this.#notice),
+      locate,
+      this.#status.element,
       make(
         "div",
         { class: "actions" },
-        ...actions.map(([name, key, command]) => this.#button(name, key, command)),
+        actions.map(([name, command]) => this.#button(name, command)),
+        this.#button("cancel", { type: "cancel" }),
       ),
       this.#bank.element,
     );
-    const instructions =
-      task.instructions && make("p", { class: "instructions", dir: "auto" }, task.instructions);
+    const intro = task.mode === "questions" ? "intro.questions" : task.linking && "intro.linking";
     this.element = make(
       "div",
-      { class: "workspace", lang: "en" },
+      { class: task.touch ? "workspace touch" : "workspace", lang: say("language") },
       header,
-      instructions,
+      intro && make("p", { class: "intro", dir: "auto" }, say(intro)),
+      task.instructions && make("p", { class: "instructions", dir: "auto" }, task.instructions),
       this.#coach,
       this.#text.element,
       footer,
-      this.#spoken,
       this.#help,
     );
     this.element.addEventListener("keydown", (event) => this.#press(event));
@@ -129,9 +128,9 @@ export class Workspace {
     const [task, state] = [this.#task, session.present];
     const { decided, total } = progressOf(task, state);
     Object.assign(this.#progress, { max: total || 1, value: total ? decided : 1 });
-    setText(this.#count, `${decided} of ${total} mentions`);
+    setText(this.#count, task.say("status.count", { decided, total }));
     this.#showStep(session);
-    this.#showStatus(session);
+    this.#status.show(session);
     this.#showButtons(session);
     this.#bank.show(state);
     this.#text.show(state);
@@ -142,32 +141,12 @@ export class Workspace {
     const step = this.#task.tour.at(place);
     this.#coach.hidden = !step;
     this.element.dataset.shows = step?.shows ?? "";
-    setText(this.#step.count, `Step ${place + 1} of ${this.#task.tour.length}`);
+    setText(
+      this.#step.count,
+      this.#task.say("status.step", { step: place + 1, total: this.#task.tour.length }),
+    );
     setText(this.#step.title, step?.title ?? "");
     setText(this.#step.text, step?.text ?? "");
-  }
-
-  /** @param {Session} session */
-  #showStatus(session) {
-    const [task, state] = [this.#task, session.present];
-    const current = currentMention(state);
-    if (current) {
-      const words = phraseOf(task.text, current.span);
-      const lead = current.decision === null ? "Current mention" : "Reassigning";
-      this.#prompt.replaceChildren(lead, make("bdi", { lang: task.lang }, words));
-      const marked = state.marked ? ` Marked: ${phraseOf(task.text, state.marked)}.` : "";
-      setText(this.#spoken, `${lead}: ${words}. Selected: ${selectionName(task, state)}.${marked}`);
-    } else {
-      const words = isDone(task, session)
-        ? "All done. Check your work, then submit (Ctrl+Enter)."
-        : "";
-      this.#prompt.replaceChildren(make("b", {}, words));
-      setText(this.#spoken, words);
-    }
-    const notice = noticeOf(task, session);
-    this.#notice.dataset.tone = notice?.tone ?? "";
-    setText(this.#sign, notice ? SIGNS[notice.tone] : "");
-    setText(this.#message, notice?.text ?? "");
   }
 
   /** @param {Session} session */
@@ -186,6 +165,7 @@ export class Workspace {
     const hidden = {
       continue: Boolean(this.#task.tour.at(session.step)?.awaits),
       merge: typeof current?.decision !== "number",
+      cancel: state.marked === null && state.query === "" && current?.decision == null,
     };
     for (const [button, { type }] of this.#buttons) {
       const disabled = type in enabled && !enabled[type];
@@ -196,17 +176,23 @@ export class Workspace {
     }
   }
 
-  /** @type {(name: string, key: string | null, command: Command) => HTMLButtonElement} */
-  #button(name, key, command) {
-    const hint = key && make("kbd", { "aria-hidden": "true" }, key);
+  /** @type {(name: keyof KEYS, command: Command) => HTMLButtonElement} */
+  #button(name, command) {
+    // Combinations are too long for a button, and stand in the help.
+    const key = KEYS[name].includes("+") ? null : KEYS[name];
     const button = make(
       "button",
-      { type: "button", class: command.type, "aria-keyshortcuts": key },
-      name,
-      hint,
+      {
+        type: "button",
+        class: command.type,
+        "aria-keyshortcuts": key,
+        onclick: () => this.#run(command),
+      },
+      this.#task.say(`button.${name}`),
+      key && make("kbd", { "aria-hidden": "true" }, key),
     );
-    button.addEventListener("click", () => this.#run(command));
-    this.#buttons.set(button, command);
+    // The text pane says when its own button is needed.
+    if (name !== "locate") this.#buttons.set(button, command);
     return button;
   }
 
@@ -219,7 +205,7 @@ export class Workspace {
     // The page around may have keys of its own, as Prodigy does.
     if (event.target === this.#bank.search) {
       event.stopPropagation();
-      return this.#pressInSearch(event);
+      return this.#pressInSearch(event, this.#session.present);
     }
     const { rightToLeft } = passageOf(this.#task.text, markingBase(this.#session.present)[0]);
     const command = commandOf(event, rightToLeft);
@@ -231,13 +217,17 @@ export class Workspace {
       this.#run(command);
   }
 
-  /** @param {KeyboardEvent} event */
-  #pressInSearch(event) {
+  /** @type {(event: KeyboardEvent, state: State) => void} */
+  #pressInSearch(event, state) {
     if (event.key === "ArrowUp" || event.key === "ArrowDown") {
       this.#dispatch({ type: "select-next", by: event.key === "ArrowUp" ? -1 : 1 });
     } else if (event.key === "Enter" || event.key === "Escape") {
-      this.#dispatch({ type: "search", query: "" });
-      this.focus();
+      // After no match Enter stays in the search, or a habitual Space would assign blindly.
+      const isFruitless = state.query.trim() && !matchingClusters(this.#task, state).length;
+      if (event.key === "Escape" || !isFruitless) {
+        this.#dispatch({ type: "search", query: "" });
+        this.focus();
+      }
     } else {
       return;
     }
@@ -246,9 +236,19 @@ export class Workspace {
 
   /** @param {Command} command */
   #run(command) {
-    if (command.type === "help") this.#help.showModal();
-    else if (command.type === "find") this.#bank.search.focus();
-    else if (command.type === "submit") this.#submit();
-    else this.#dispatch(/** @type {Action} */ (command));
+    if (command.type === "help") {
+      this.#help.showModal();
+    } else if (command.type === "find") {
+      this.#bank.search.focus();
+      this.#bank.search.select();
+    } else if (command.type === "submit") {
+      this.#submit();
+    } else if (command.type === "locate") {
+      this.#text.revealCurrent();
+      this.focus();
+    } else {
+      this.#dispatch(/** @type {Action} */ (command));
+      if (command.type === "cancel") this.#text.revealCurrent();
+    }
   }
 }

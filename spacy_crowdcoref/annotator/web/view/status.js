@@ -1,0 +1,72 @@
+// The bar under the text: the current mention among its words, and what the person is told.
+
+import { fill, make } from "../../../web/elements.js";
+import { currentMention } from "../state/clusters.js";
+import { isDone, noticeOf } from "../state/session.js";
+import { passageOf, phraseOf, wordsAround } from "../text.js";
+import { selectionName } from "./bank.js";
+import { setText } from "./dom.js";
+
+/** @import { Session, Span, Task } from "../types.js" */
+
+const SIGNS = { right: "✓", wrong: "✗", info: "ℹ" };
+// In tokens: what is quoted on each side of the mention, and of each end of a long one.
+const [AROUND, ENDS] = [12, 8];
+
+export class Status {
+  #task;
+  #prompt = make("p", { class: "prompt" });
+  #sign = make("span", { class: "sign", "aria-hidden": "true" });
+  #message = make("span", { dir: "auto", role: "status" });
+  #notice = make("p", { class: "notice" }, this.#sign, this.#message);
+  #spoken = make("p", { class: "spoken", "aria-live": "polite" });
+  element = make("div", { class: "status" }, this.#prompt, this.#notice, this.#spoken);
+
+  /** @param {Task} task */
+  constructor(task) {
+    this.#task = task;
+  }
+
+  /** @param {Session} session */
+  show(session) {
+    const [task, state] = [this.#task, session.present];
+    const { say, text } = task;
+    const current = currentMention(state);
+    if (current) {
+      const lead = say(current.decision === null ? "status.current" : "status.reassigning");
+      fill(this.#prompt, make("span", { class: "lead" }, lead), this.#quotation(current.span));
+      const spoken = [
+        `${lead}: ${phraseOf(text, current.span)}.`,
+        say("status.selected", { selection: selectionName(task, state) }),
+        state.marked ? say("status.marked", { words: phraseOf(text, state.marked) }) : "",
+      ];
+      setText(this.#spoken, spoken.join(" ").trim());
+    } else {
+      const words = isDone(task, session) ? say("status.done") : "";
+      fill(this.#prompt, make("b", {}, words));
+      setText(this.#spoken, words);
+    }
+    const notice = noticeOf(task, session);
+    this.#notice.dataset.tone = notice?.tone ?? "";
+    setText(this.#sign, notice ? SIGNS[notice.tone] : "");
+    setText(this.#message, notice?.text ?? "");
+  }
+
+  /** @param {Span} span */
+  #quotation(span) {
+    const { text, lang } = this.#task;
+    const [start, end] = span;
+    const words =
+      end - start > 3 * ENDS
+        ? `${phraseOf(text, [start, start + ENDS])} … ${phraseOf(text, [end - ENDS, end])}`
+        : phraseOf(text, span);
+    const [before, after] = wordsAround(text, span, AROUND);
+    return make(
+      "span",
+      { class: "quotation", lang, dir: passageOf(text, start).rightToLeft ? "rtl" : "ltr" },
+      make("span", { class: "before" }, make("span", {}, before)),
+      make("bdi", {}, words),
+      make("span", { class: "after" }, after),
+    );
+  }
+}
