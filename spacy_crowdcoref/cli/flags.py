@@ -41,9 +41,6 @@ def add_inputs(parser: ArgumentParser, count: str = "+") -> None:
     add_reading(parser)
 
 
-add_source_format = add_reading
-
-
 def add_output(parser: ArgumentParser) -> None:
     parser.add_argument("-o", "--output", metavar="FILE", type=Path, required=True)
     parser.add_argument(

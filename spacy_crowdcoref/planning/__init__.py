@@ -1,0 +1,1 @@
+"""Forecasts of a corpus's quality and cost, from a pilot."""

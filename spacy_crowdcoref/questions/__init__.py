@@ -1,0 +1,1 @@
+"""Which mentions are worth a further person's answer."""
