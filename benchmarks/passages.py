@@ -13,8 +13,17 @@ from tempfile import TemporaryDirectory
 
 from measures import data_parser, print_header, print_row
 
-from spacy_crowdcoref import Annotation, Document, Topic, aggregate, read, score, write
-from spacy_crowdcoref.api.passages import split, stitch
+from spacy_crowdcoref import (
+    Annotation,
+    Document,
+    Topic,
+    aggregate,
+    read,
+    score,
+    split,
+    stitch,
+    write,
+)
 from spacy_crowdcoref.data.views import clusters_of, mentions_of
 from spacy_crowdcoref.simulation.crowd import simulate
 
@@ -111,6 +120,7 @@ def flawless_table(data: Path, resolver: str | None) -> None:
         "ECB+ as one topic": [joined(ecb, "ecb")],
         "GUM": read(sorted((data / "gum").glob("*.conllu"))),
         "Phrase Detectives": read(data / "phrase-detectives" / "gold.jsonl"),
+        "A French novel": read(data / "brat"),
     }
     print_header(
         *("Flawless worker", "No linking", "Stitched", "With singletons"),
@@ -118,7 +128,7 @@ def flawless_table(data: Path, resolver: str | None) -> None:
     )
     for name, gold in corpora.items():
         tasks = [as_task(topic) for topic in gold]
-        if resolver and name != "The play":
+        if resolver and name not in ("The play", "A French novel"):
             from spacy_crowdcoref import resolve
 
             tasks = resolve(tasks, resolver=resolver)

@@ -6,12 +6,13 @@ from pathlib import Path
 
 from ..errors import CrowdCorefError
 from ..formats.common.files import check_writable
-from ..io.corpus import input_files, read, write
+from ..io.corpus import input_files, read, read_texts, write
 from ..passages.sizes import DEFAULT_SIZE, LARGEST_TASK
 from .flags import (
     AddCommand,
     add_inputs,
     add_output,
+    add_singletons,
     check_output,
     read_inputs,
     write_output,
@@ -39,6 +40,7 @@ def add_commands(command: AddCommand) -> None:
         "chains", metavar="CHAINS", nargs="+", type=Path, help="every round's results so far"
     )
     add_output(parser)
+    add_singletons(parser)
     parser.add_argument(
         "--links", metavar="FILE", type=Path, help="JSONL for the open linking tasks, if any"
     )
@@ -63,7 +65,7 @@ def stitch(arguments: Namespace) -> None:
             raise CrowdCorefError(f"{arguments.links}: is also the --output; name another file")
     # Each file by itself, as `read` would merge two results for one task.
     results = [result for path, _ in input_files(arguments.chains) for result in read(path)]
-    tasks = read(arguments.tasks)
+    tasks = read_texts(arguments.tasks)
     if arguments.links is not None:
         check_writable(arguments.links)
     texts = api.stitch(tasks, results)

@@ -93,8 +93,9 @@ def _reworded(doc: Doc, words: Sequence[str], *, instead_of: Sequence[str] = ())
         characters = iter("".join(words).replace(" ", ""))
         words = ["".join(c if c == " " else next(characters) for c in token.text) for token in doc]
     copy = Doc(doc.vocab, words=list(words), spaces=[bool(token.whitespace_) for token in doc])
-    columns = [*_ANALYSIS, *(["HEAD", "DEP"] if doc.has_annotation("DEP") else ["SENT_START"])]
-    copy.from_array(columns, doc.to_array(columns))
+    columns: list[int | str] = [*_ANALYSIS]
+    columns += ["HEAD", "DEP"] if doc.has_annotation("DEP") else ["SENT_START"]
+    copy.from_array(columns, doc.to_array(columns))  # type: ignore[arg-type]
     copy.spans.from_bytes(doc.spans.to_bytes())
     copy.user_data, copy.tensor, copy.cats = doc.user_data, doc.tensor, doc.cats
     return copy

@@ -9,23 +9,24 @@ from typing import Any, NamedTuple
 from spacy.tokens import Doc
 
 from ..data.fields import as_id, as_object, check_unicode
-from ..data.limits import FILE_SIZE, check_size
 from ..data.records import Topic
 from ..data.source import SOURCE
 from ..doc.conversion import doc_to_topic
 from ..doc.docbin import read_with_docs
 from ..errors import CrowdCorefError, at, show, warn
 from ..formats.common import jsonfile, tables
-from ..formats.common.files import PathLike, encoding_of, id_from_name, numbered_lines, open_bytes
-from ..io.corpus import read
+from ..formats.common.files import PathLike, id_from_name, plain_name, whole_text
+from ..formats.common.format import Input as File
+from ..io.corpus import read_texts
 from .texts import Segment, Text, segments_of, unwrapped
 
 TEXT = "text"
 _TEXT_SUFFIXES = {"", ".txt", ".text", ".md"}
 _JSON_SUFFIXES = {".jsonl", ".ndjson", ".json"}
-_TABLE_SUFFIXES = {".csv", ".tsv"}
+_TABLE_SUFFIXES = {".csv", ".tsv", ".xlsx"}
 # With one of these, a record or a table holds tokens or labels, and not raw text.
-_NOT_RAW = {"tokens", "sentences", "clusters", "data", "mention", "antecedent", "cluster"}
+_LABELLED_FIELDS = {"tokens", "sentences", "clusters", "data"}
+_LABELLED_COLUMNS = {"mention", "antecedent", "cluster"}
 
 Input = PathLike | Mapping[str, Any] | Topic | Doc
 
@@ -107,7 +108,7 @@ class _Reader:
         elif self.format == "spacy" or (self.format is None and path.suffix == ".spacy"):
             yield from _docs(path)
         else:
-            for topic in read(path, format=self.format):
+            for topic in read_texts(path, format=self.format):
                 yield Source(str(path), topic.id, task=_task(topic))
 
     def _folder(self, folder: Path) -> Iterator[Source]:
@@ -128,16 +129,10 @@ class _Reader:
 
     def _texts(self, files: Iterable[Path]) -> Iterator[Text]:
         for path in files:
-            with at(path), open_bytes(path) as stream:
-                data = stream.read(FILE_SIZE + 1)
-                check_size(len(data), FILE_SIZE, "the file's size")
-                try:
-                    text = data.decode(encoding_of(data))
-                except UnicodeDecodeError as error:
-                    line = data.count(b"\n", 0, error.start) + 1
-                    raise CrowdCorefError(f"line {line}: is not UTF-8; save it as UTF-8") from None
+            with at(path):
+                text = whole_text(path)
             if segments := text.strip() and segments_of(text, speakers=self.speakers):
-                yield Text(_plain_name(path).stem, segments)
+                yield Text(plain_name(path).stem, segments)
             else:
                 warn(f"{path}: is empty, and was left out")
 
@@ -150,7 +145,7 @@ class _Reader:
                 with at(f"line {line}"):
                     name = id_from_name(path, number)
                     records.append(self._record(record, f"{path}: line {line}", name))
-        return self._grouped(records, _plain_name(path).stem)
+        return self._grouped(records, plain_name(path).stem)
 
     def _record(self, record: Mapping[str, Any], place: str, default_id: str) -> _Record:
         own = ["text", "id", "topic", "meta", *(["speaker"] if self.speakers else [])]
@@ -206,32 +201,26 @@ def _conversation(name: str, turns: Sequence[_Record]) -> Text:
     return Text(name, segments, meta or None)
 
 
-def _plain_name(path: Path) -> Path:
-    return Path(path.name.removesuffix(".gz"))
-
-
 def _suffix(path: Path) -> str:
-    return _plain_name(path).suffix.lower()
+    return plain_name(path).suffix.lower()
 
 
 def _holds_raw_records(path: Path) -> bool:
     if _suffix(path) not in _JSON_SUFFIXES:
         return False
     with at(path):
-        return bool(
-            jsonfile.first_parsed(path, {"tokens", "sentences", "clusters", "data"}.isdisjoint)
-        )
+        return bool(jsonfile.first_parsed(path, _LABELLED_FIELDS.isdisjoint))
 
 
 def _holds_raw_rows(path: Path) -> bool:
     if _suffix(path) not in _TABLE_SUFFIXES:
         return False
     with at(path):
-        return bool(tables.find_header((line for _, line in numbered_lines(path)), _is_raw_header))
+        return tables.has_header(File(path), _is_raw_header)
 
 
 def _is_raw_header(columns: Sequence[str]) -> bool:
-    return TEXT in columns and _NOT_RAW.isdisjoint(columns)
+    return TEXT in columns and _LABELLED_COLUMNS.isdisjoint(columns)
 
 
 def _docs(path: Path) -> Iterator[Source]:

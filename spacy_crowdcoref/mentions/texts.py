@@ -42,7 +42,7 @@ def segments_of(text: str, *, speakers: bool = True) -> list[Segment]:
     if not labels:
         return [Segment(unwrapped(text))]
     ends = [*(label.start() for label in labels[1:]), len(text)]
-    turns = [(text[: labels[0].start()], None)]
+    turns: list[tuple[str, str | None]] = [(text[: labels[0].start()], None)]
     turns += [(text[label.end() : end], label[1]) for label, end in zip(labels, ends, strict=True)]
     return [Segment(unwrapped(words.strip()), name) for words, name in turns if words.strip()]
 

@@ -1,13 +1,13 @@
 """Which pairs of entities may be one, and what it is worth to ask.
 
-The chances are rough, and only decide what people are asked. Nothing is joined without them.
+The chances are rough, and only decide what people are asked. They join nothing.
 """
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from heapq import nlargest
 from itertools import combinations, product
-from math import log2, prod
+from math import log2, prod, sqrt
 from typing import NamedTuple
 
 from ..data.readings import Reading
@@ -41,10 +41,11 @@ def candidate_pairs(
 ) -> list[Pair]:
     read = _read_chances(entities, listed, reading) if reading else {}
     places = {*_sharing_words(listed), *_prominent(listed), *read}
+    extents = [(min(entity.passages), max(entity.passages)) for entity in listed]
     pairs = []
     for first, second in sorted(places):
         one, other = listed[first], listed[second]
-        distance = _distance(one, other)
+        distance = max(extents[second][0] - extents[first][1], 0)
         chance = max(_chance(one, other, distance), read.get((first, second), 0))
         if chance > _NEGLIGIBLE and (chance := chance * _overlooked(one, other)) > _NEGLIGIBLE / 5:
             pairs.append(Pair(first, second, chance, chance * worth(one, other), distance))
@@ -63,17 +64,13 @@ def _chance(one: Entity, other: Entity, distance: int) -> float:
     reach = 4 * (1 + small) * (1 + large)
     by_words = 0.7 * similarity(one.profile, other.profile) ** 1.5
     by_size = 0.002 * (1 + small) * (1 + min(large, 5))
-    return (by_words + by_size) / (1 + distance / reach) ** 0.5
+    return float(by_words + by_size) / sqrt(1 + distance / reach)
 
 
 def _overlooked(one: Entity, other: Entity) -> float:
     """The chance that every task which had both missed their link."""
     missed = prod(_MISSED + (1 - sure) / 2 for _, sure in votes(one, other))
     return missed * (2 * _MISSED) ** len(meetings(one, other))
-
-
-def _distance(one: Entity, other: Entity) -> int:
-    return max(min(other.passages) - max(one.passages), min(one.passages) - max(other.passages), 0)
 
 
 def _sharing_words(listed: Sequence[Entity]) -> Iterator[tuple[int, int]]:

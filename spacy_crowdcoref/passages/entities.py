@@ -65,10 +65,10 @@ class Entities:
         """In the order of their first mentions."""
         return sorted(set(self.of.values()), key=lambda entity: min(entity.mentions))
 
-    def doubts(self) -> Iterator[tuple[Entity, Entity]]:
+    def doubts(self) -> list[tuple[Entity, Entity]]:
         """The pairs whose merge the votes are for, but not enough for its size."""
         pairs = dict.fromkeys((self.of[one], self.of[other]) for one, other in self._held)
-        return (pair for pair in pairs if pair[0] is not pair[1] and support(*pair) > 0)
+        return [pair for pair in pairs if pair[0] is not pair[1] and support(*pair) > 0]
 
     def settle(self) -> None:
         """When no more can be asked, a doubt goes the way of its votes."""

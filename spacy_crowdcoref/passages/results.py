@@ -5,15 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from ..data.fields import DN, DO, NR, PR, Cluster, Mention, as_list, as_mentions, as_object
+from ..data.confidence import ALTERNATIVES, alternatives_of
+from ..data.fields import DN, DO, NR, PR, Cluster, Mention
 from ..data.records import Link, Topic, unchecked_link
 from ..data.views import clusters_of, has_chains, links_of
 from ..errors import CrowdCorefError, at, show, show_some, warn
 from .origins import ORIGIN, PART, Excerpt, Part, origin_mentions, part_of
 from .sizes import DEFAULT_SIZE
 from .text import Text
-
-ALTERNATIVES = "crowdcoref_alternatives"
 
 
 @dataclass(frozen=True)
@@ -144,21 +143,17 @@ def _moved(
         label, antecedents = link.label, tuple(spans[a] for a in link.antecedents if a in spans)
         if len(antecedents) < len(link.antecedents) and label not in (NR, PR):
             label, antecedents = (DO, (previous[span],)) if span in previous else (DN, ())
-        extra = link.extra and _moved_alternatives(link.extra, spans)
+        extra = _moved_extra(link, spans)
         links[span] = unchecked_link(span, label, antecedents, link.confidence, extra)
     return Result(record.id, part, offered, clusters, links)
 
 
-def _moved_alternatives(
-    extra: Mapping[str, Any], spans: Mapping[Mention, Mention]
-) -> Mapping[str, Any]:
-    if ALTERNATIVES not in extra:
-        return extra
-    moved = []
-    with at(repr(ALTERNATIVES)):
-        for given in as_list(extra[ALTERNATIVES], "it"):
-            alternative = as_object(given, "an alternative")
-            own = as_mentions(alternative.get("antecedents", ()), "'antecedents'")
-            if all(span in spans for span in own):
-                moved.append({**alternative, "antecedents": [list(spans[span]) for span in own]})
-    return {**extra, ALTERNATIVES: moved}
+def _moved_extra(link: Link, spans: Mapping[Mention, Mention]) -> Mapping[str, Any] | None:
+    if link.extra is None or ALTERNATIVES not in link.extra:
+        return link.extra
+    moved = [
+        {**other._asdict(), "antecedents": [list(spans[span]) for span in other.antecedents]}
+        for other in alternatives_of(link)
+        if all(span in spans for span in other.antecedents)
+    ]
+    return {**link.extra, ALTERNATIVES: moved}

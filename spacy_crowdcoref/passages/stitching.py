@@ -9,8 +9,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
-from ..data.fields import DN, DO, Mention
-from ..data.readings import reading_of
+from ..data.fields import DN, DO, Cluster, Mention
+from ..data.readings import reading_of, with_reading
 from ..data.records import Topic, unchecked_link, unchecked_replace
 from .candidates import Pair, candidate_pairs
 from .entities import Entities, Entity
@@ -52,7 +52,7 @@ def stitch_topic(topic: Topic, results: Iterable[Topic]) -> Stitched:
         unanswered = _rest_of_round(state)
         links = unanswered or state.next_round()
         if not links:
-            state.entities.settle()
+            state.settle()
     chains = _chains(state, is_complete=not missing)
     return Stitched(chains, links, missing, [task.id for task in unanswered])
 
@@ -73,6 +73,12 @@ class _State:
         if len(self.passages) < 2:
             return listed, []
         return listed, candidate_pairs(self.entities, listed, reading_of(self.linker.text.topic))
+
+    def settle(self) -> None:
+        """Decide the doubts, as no more will be asked."""
+        if self.entities.doubts():
+            self.entities.settle()
+            del self.candidates
 
     def next_round(self) -> list[Topic]:
         round = self.answers[-1].part.round + 1 if self.answers else 1
@@ -121,34 +127,37 @@ def _chains(state: _State, *, is_complete: bool) -> Topic:
     unjudged = [] if is_complete else [span for span in text.mentions if span not in judged]
     links |= {span: unchecked_link(span, DN, (), 0.0) for span in unjudged}
 
-    def doubt(mention: Mention, sureness: float) -> float:
+    def at_most(sureness: float, mention: Mention) -> float:
         own = state.linker.passage_of[mention].confidence(mention)
         return round(min(own, sureness), _CONFIDENCE_DECIMALS)
 
-    # An entity is only surely new if nothing that it may be is left unasked.
-    listed, pairs = state.candidates
-    open_chance: dict[Mention, float] = {}
-    for pair in pairs:
-        first = min(listed[pair.second].sureness)
-        open_chance[first] = max(open_chance.get(first, 0), pair.chance)
-    for pair_in_doubt in state.entities.doubts():
-        open_chance[max(min(entity.sureness) for entity in pair_in_doubt)] = 0.5
-    clusters = [(span,) for span in unjudged]
+    for mention, chance in _chances_of_being_old(state).items():
+        links[mention] = replace(links[mention], confidence=at_most(1 - chance, mention))
+    clusters: list[Cluster] = [(span,) for span in unjudged]
     for entity in state.entities.all():
-        cluster = tuple(sorted(entity.mentions))
-        clusters.append(cluster)
-        if (link := links[cluster[0]]).mention in open_chance:
-            confidence = doubt(link.mention, 1 - open_chance[link.mention])
-            links[link.mention] = replace(link, confidence=confidence)
-        for previous, mention in pairwise(cluster):
+        clusters.append(tuple(sorted(entity.mentions)))
+        for previous, mention in pairwise(clusters[-1]):
             if mention in entity.sureness:
-                confidence = doubt(mention, entity.sureness[mention])
+                confidence = at_most(entity.sureness[mention], mention)
                 links[mention] = unchecked_link(mention, DO, (previous,), confidence)
     mentions = tuple(sorted(links))
-    return unchecked_replace(
+    whole = unchecked_replace(
         text.topic,
         mentions=mentions,
         annotations=(),
         clusters=tuple(sorted(clusters)),
         links=tuple(links[mention] for mention in mentions),
     )
+    return with_reading(whole, None)
+
+
+def _chances_of_being_old(state: _State) -> dict[Mention, float]:
+    """For entities' first mentions: the chance that an earlier entity is the same after all."""
+    listed, pairs = state.candidates
+    firsts = [min(entity.mentions) for entity in listed]
+    chances: dict[Mention, float] = {}
+    for pair in pairs:
+        chances[firsts[pair.second]] = max(chances.get(firsts[pair.second], 0), pair.chance)
+    for doubt in state.entities.doubts():
+        chances[max(min(entity.mentions) for entity in doubt)] = 0.5
+    return chances

@@ -210,8 +210,8 @@ def test_a_span_that_was_moved_in_a_linking_task_stands_for_the_offered_one():
 
 @pytest.mark.parametrize("left", ["out", "unlabelled"])
 def test_a_missing_passage_is_named_and_holds_linking_back(left):
-    links = [Link(span, "DN", confidence=0) for span in PASSAGES[1].mentions]
-    blank = [replace(PASSAGES[1], links=links)] if left == "unlabelled" else []
+    labelled = replace(PASSAGES[0], annotations=[Annotation("a", clusters=RESULTS[0].clusters)])
+    blank = aggregate([labelled, PASSAGES[1]])[1:] if left == "unlabelled" else []
     with pytest.warns(UserWarning, match="'novel-passage-002'"):
         texts = stitch([TASK], [RESULTS[0], *blank, *RESULTS[2:]])
     assert (texts.links, texts[0].mentions) == ([], TASK.mentions)
