@@ -90,7 +90,6 @@ def limits(scratch):
         "braces.jsonl": b"{},\n" * 2**25,
         "array.json": b"[" + b"{}," * 2**25 + b"{}]",
         "brackets.txt": b"(" * 20_000,
-        "spaced-brackets.txt": b"( Ann " * 20_000,
     }
     for name, content in inputs.items():
         (scratch / name).write_bytes(content)
@@ -110,7 +109,8 @@ def limits(scratch):
         )
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-        print(f"{name}: status {done.returncode} in {seconds:.1f} s: {done.stderr.strip()[-150:]}")
+        said = done.stderr.strip().splitlines()[-1]
+        print(f"{name}: status {done.returncode} in {seconds:.1f} s: {said}")
 
 
 if __name__ == "__main__":

@@ -89,7 +89,8 @@ def _merged_extra(
     base: Copy, copies: Sequence[tuple[Copy, Move | None]], offered: list[Mention]
 ) -> dict[str, Any] | None:
     """Each extra field of the first copy in which it still holds for the merged topic."""
-    extra, stale = {}, {}
+    extra: dict[str, Any] = {}
+    stale: dict[str, str] = {}
     for (place, topic), move in sorted(
         copies, key=lambda c: (c[0].place != base.place, c[0].place)
     ):

@@ -46,7 +46,9 @@ def companions(path: Path) -> list[Path]:
 
 
 def _text_path(path: Path) -> Path:
-    return path.with_name(plain_name(path).stem + ".txt")
+    usual = path.with_name(plain_name(path).stem + ".txt")
+    capitals = usual.with_suffix(".TXT")
+    return capitals if capitals.exists() and not usual.exists() else usual
 
 
 def read(file: Input) -> Iterator[tuple[int, Topic]]:

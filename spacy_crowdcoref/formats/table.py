@@ -13,7 +13,7 @@ from ..data.limits import TABLE_TOKENS, check_size
 from ..data.records import Annotation, Topic
 from ..data.source import NAMES, source_of
 from ..data.views import has_chains
-from ..errors import CrowdCorefError, at, show, warn
+from ..errors import CrowdCorefError, at, show, show_some, warn
 from .common import tables, workbooks
 from .common.archives import ZIP_MAGIC
 from .common.format import Format, Input
@@ -35,6 +35,7 @@ _COLUMNS = {
     "cluster": ("cluster", "cluster_id", "entity", "entity_id", "chain", "chain_id"),
     "confidence": ("confidence",),
 }
+_NAMES = {"annotator", "mention", "antecedent", "cluster"}
 _ANSWERS = {"label", "antecedent", "antecedent_start", "cluster"}
 _EXPECTED = "'start' and 'end', or 'mention'; and 'label', 'antecedent' or 'cluster'"
 _AS_WRITTEN = ["mention", "label", "antecedent", "cluster", "confidence"]
@@ -42,6 +43,7 @@ _AS_WRITTEN = ["mention", "label", "antecedent", "cluster", "confidence"]
 _NEW = {"-1", "new", "singleton", "single", "no", "no antecedent", "no cluster"}
 _UNSURE = {"?", "??", "???", "unsure", "unclear"}
 _NUMBER = re.compile(r"([0-9]{1,9})(?:[.,]0+)?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([,\s][0-9]{3})+")
 _SPAN = re.compile(r"[\[(]?\s*([0-9]{1,9})\s*[-:,]\s*([0-9]{1,9})\s*[\])]?")
 _LABEL_WITH_ANTECEDENT = re.compile(r"(\w+)\s*\((.*)\)")
 
@@ -69,11 +71,18 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
     rows = tables.rows(file.path, _is_header, _EXPECTED, spans_sheets=_names_topic_and_annotator)
     topics: dict[str, list[tuple[int, tables.Row]]] = {}
     columns: dict[str, str] = {}
+    spellings: dict[str, set[str]] = defaultdict(set)
     for line, cells in rows:
         if not columns:
             with at(f"the header above line {line}"):
                 columns = _checked_columns(list(cells), file.losses)
         row = {column: cells[name] for column, name in columns.items()}
+        for column in row.keys() & _NAMES:
+            # An accent that was saved as a character of its own looks the same to whoever typed it.
+            composed = unicodedata.normalize("NFC", row[column])
+            if not composed.isascii():
+                spellings[composed].add(row[column])
+            row[column] = composed
         for column in ("topic", "annotator"):
             if row.get(column) == "":
                 raise CrowdCorefError(
@@ -88,6 +97,10 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
         tokens += _reach(farthest)
         with at(f"line {farthest.line}"):
             check_size(tokens, TABLE_TOKENS, "the number of tokens that the offsets imply")
+    if twice := [name for name, forms in spellings.items() if len(forms) > 1]:
+        warn(
+            f"{file.path}: spellings of {show_some(twice)} differ only in Unicode form, and are one"
+        )
     _warn_of_slips(voted, file.path)
     for name, votes in voted.items():
         yield votes[0].line, to_topic(name, votes, unnamed="topic" not in columns)
@@ -162,8 +175,10 @@ class _Ids:
 
 
 def _whole(cell: str) -> str:
-    """A data frame turns a column of numbers into 1.0 and 2.0 if it has an empty cell."""
-    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", cell)
+    """A number without the `.0` of a data frame, or a spreadsheet's mark for thousands."""
+    if _THOUSANDS.fullmatch(cell):
+        return re.sub("[^0-9]", "", cell)
+    return re.sub(r"^(-?[0-9]+)[.,]00?$", r"\1", cell)
 
 
 def _means_new(cell: str) -> bool:

@@ -18,7 +18,7 @@ class LabelCheck:
     def see(self, topic: Topic) -> None:
         if self._has_labels:
             return
-        self._has_labels = any(any(labelled(record)) for record in (topic, *topic.annotations))
+        self._has_labels = any(labelled(topic)) or any(any(labelled(a)) for a in topic.annotations)
         self._has_tasks |= bool(topic.mentions)
         for name, value in (topic.extra or {}).items():
             if _may_hold_labels(name, value):

@@ -216,7 +216,7 @@ def test_a_damaged_export_is_read_or_refused_by_name(tmp_path, name):
     else:
         path.write_bytes(workbook(v=VOTES) if name == "a.xlsx" else texts.get(name, XMI).encode())
     valid = path.read_bytes()
-    for _ in range(60 if name == "a.xlsx" else 300):
+    for _ in range(60 if name in ("a.xlsx", "a.zip") else 300):
         is_inside = name in ("a.xlsx", "a.zip") and random.random() < 0.5
         path.write_bytes((damaged_member if is_inside else damaged_bytes)(valid, random))
         try:

@@ -117,6 +117,8 @@ def test_what_cannot_be_read_is_refused_by_name(tmp_path, content, message):
             "",
         ),
         ("mention,cluster\nm1,1.0\nm2,1\nm3,-1\nm4,-1\nm5,?", "m1=m2 m3 m4", "without an answer"),
+        ("mention,cluster\nm1,Zo\u00eb\nm2,Zoe\u0308", "m1=m2", "only in Unicode form"),
+        ('mention,antecedent\n2,\n"1,003",2', "2=1003", ""),
         ("mention,antecedent\n01,0\n02,1", "01=02", ""),
         ('{"document": ["Ann", "saw", "her"], "clusters": [[[0, 0], [2, 2]]]}', "Ann=her", ""),
         (

@@ -58,3 +58,21 @@ def test_three_annotators_files_aggregate_in_one_command(run, tmp_path):
     assert "empty.conll: has no mentions, and so no vote" in messages
     assert run("aggregate", *files[:3], "--output", tmp_path / "three.conll")[0] == 0
     assert (tmp_path / "merged.conll").read_bytes() == (tmp_path / "three.conll").read_bytes()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_webanno_gives_the_clusters_of_the_same_documents_in_conllu():
+    for path in corpus_files("webanno"):
+        assert essence(read(path)) == essence(read(SHARED / "gum" / f"{path.stem}.conllu"))
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_corefannotator_files_are_three_annotators_of_one_topic():
+    (topic,) = read(corpus_files("corefannotator"))
+    assert [a.annotator for a in topic.annotations] == ["Emilia-IV", "Emilia-LF", "Emilia-SE"]
+
+
+def test_brat_survives_a_round_trip(tmp_path):
+    (topic,) = read(SHARED / "brat")
+    write([replace(topic, extra=None)], tmp_path, format="brat")
+    assert essence(read(tmp_path)) == essence([topic])

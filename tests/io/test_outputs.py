@@ -1,6 +1,7 @@
 """An output destroys no other work, and an ordinary mishap gives no traceback."""
 
 import os
+import re
 import shutil
 import signal
 import sqlite3
@@ -51,14 +52,14 @@ def contents(folder):
         (f"convert in -o {'a' * 300}.jsonl", "too long"),
         (f"convert {'a' * 300} -o out.jsonl", "too long"),
         ("convert in -o .", "is a folder"),
-        ("train in -o .", "current folder"),
+        ("campaign create . in", "current folder|not empty"),
     ],
     ids=lambda value: value[:40],
 )
 def test_an_output_is_refused_and_nothing_changes(folder, capsys, command, cause):
     before = contents(folder)
     assert main(command.split()) == 2
-    assert cause in capsys.readouterr().err
+    assert re.search(cause, capsys.readouterr().err)
     assert contents(folder) == before
 
 

@@ -13,6 +13,7 @@ _SQLITE_MAGIC = b"SQLite format 3\0"
 _CAMPAIGN_DATABASE, _CAMPAIGN_SETTINGS = "campaign.db", "campaign.toml"
 _PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer")
 _CODE_AND_WEIGHTS = (".py", ".safetensors")
+_MODEL_FILES = ("config.json", "tokenizer.json", "tokenizer_config.json", "vocab.txt", "vocab.json")
 
 
 @dataclass
@@ -89,6 +90,8 @@ def _other_work(path: Path) -> str | None:
     in_root = path.name in _PIPELINE_FILES and _is_pipeline(path.parent)
     if in_root or any(map(_is_pipeline, path.parents[1:3])):
         return "part of a saved pipeline"
+    if path.name in _MODEL_FILES and any(path.parent.glob("*.safetensors")):
+        return "part of a saved model"
     return "code or a model's weights" if path.suffix in _CODE_AND_WEIGHTS else None
 
 

@@ -33,7 +33,7 @@ def sheets(path: Path, *, rows: int | None = None) -> dict[str, Sheet]:
             found, cells = {}, 0
             for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
                 # Some programs declare a wrong size, at which reading would stop.
-                sheet.reset_dimensions()  # type: ignore[attr-defined]
+                sheet.reset_dimensions()
                 found[sheet.title] = filled = Sheet()
                 for number, row in enumerate(sheet.iter_rows(max_row=rows, values_only=True), 1):
                     cells += len(row) + 1
