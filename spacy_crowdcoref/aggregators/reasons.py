@@ -1,5 +1,6 @@
 """What decided a mention, in figures that add up."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -103,11 +104,12 @@ class Explanation:
             raise CrowdCorefError(f"there is no topic {show(topic)}")
         place = self._place[topic]
         mentions = self._votes.texts[place].mentions
-        if span not in mentions:
+        number = bisect_left(mentions, span)
+        if number == len(mentions) or mentions[number] != span:
             raise CrowdCorefError(
                 f"topic {show(topic)}: span {show(span)} is not among the result's mentions"
             )
-        return int(self._votes.topic_starts[place]) + mentions.index(span)
+        return int(self._votes.topic_starts[place]) + number
 
 
 def by_vote_weights(votes: Votes, weights: Floats) -> Weigh:

@@ -1,11 +1,15 @@
 """Each annotator's own chains, by which annotators can be judged before any model is fitted."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
+from ...runtime.threads import spread
 from ..answers import DO
-from ..ragged import find, sums
+from ..ragged import find, group_by, sums
 from ..votes import NO_TARGET, Bools, Floats, Ints, Votes
-from .constants import BLIND_BELOW, LEAST_SIGHT
+from .constants import AIMLESS_BELOW
 from .problem import Problem
 
 
@@ -15,7 +19,11 @@ class OwnChains:
     def __init__(self, votes: Votes) -> None:
         self.votes = votes
         self._keys = votes.mention * len(votes.annotators) + votes.annotator
-        # By vote.
+        topic = votes.topic_of_mention()[votes.mention]
+        example, self.annotation = group_by(topic * len(votes.annotators) + votes.annotator)
+        # By annotation.
+        self.topic, self.annotator = topic[example], votes.annotator[example]
+        # By vote, as is `annotation`.
         self.joins = (votes.label == DO) & (votes.target >= 0)
         first = np.arange(len(self._keys))
         links = np.flatnonzero(self.joins)
@@ -41,37 +49,57 @@ class OwnChains:
         return nearest
 
 
-def word_test(chains: OwnChains, problem: Problem) -> Floats:
-    """(annotators, 2, 2) how often each annotator joins, and could join, two mentions that end in
-    the same word, and two neighbours that do not."""
-    votes, word, count = chains.votes, problem.words.last_word, problem.count
+def ignore_the_words(parts: Sequence[tuple[OwnChains, Problem]], annotators: int) -> Bools:
+    """Equation 16: whose chains have next to nothing to do with the words, while those of another
+    on the same topics do. That is so of one who links at random, or everything, or nothing."""
+    tests = spread(lambda part: _word_test(*part), parts)
+
+    def total(rows: Sequence[Ints]) -> Floats:
+        counts = np.zeros((annotators, 2, 2))
+        for test, own in zip(tests, rows, strict=True):
+            np.add.at(counts, test.annotator, test.counts[own])
+        return counts
+
+    def best_of_topic(test: _WordTest) -> Ints:
+        order = np.lexsort(((error - sense)[test.annotator], test.topic))
+        return order[np.searchsorted(test.topic, test.topic)]
+
+    sense, error = _word_sense(total([np.arange(len(test.topic)) for test in tests]))
+    best, best_error = _word_sense(total(list(map(best_of_topic, tests))))
+    return np.asarray((best - sense > np.hypot(error, best_error)) & (sense < AIMLESS_BELOW * best))
+
+
+class _WordTest(NamedTuple):
+    """A row for each annotation, sorted by topic."""
+
+    topic: Ints
+    annotator: Ints
+    # (rows, 2, 2) for two mentions that end in the same word, and for two neighbours that do not:
+    # how often they were joined, and how often both were answered.
+    counts: Floats
+
+
+def _word_test(chains: OwnChains, problem: Problem) -> _WordTest:
+    votes, word = chains.votes, problem.words.last_word
     order = np.argsort(word, kind="stable")
     repeats = np.flatnonzero(np.diff(word[order]) == 0)
-    namesake = np.full(count, NO_TARGET)
+    namesake = np.full(problem.count, NO_TARGET)
     namesake[order[repeats + 1]] = order[repeats]
-    neighbour = np.where(
-        (problem.position > 0) & (word != np.roll(word, 1)), np.arange(count) - 1, NO_TARGET
-    )
+    differs = (problem.position > 0) & (word != np.roll(word, 1))
+    neighbour = np.where(differs, np.arange(problem.count) - 1, NO_TARGET)
 
     def tally(earlier: Ints) -> list[Floats]:
         vote = np.flatnonzero(earlier[votes.mention] != NO_TARGET)
         other, answered = chains.vote_on(vote, earlier[votes.mention[vote]])
         joined = answered & (chains.chain[other] == chains.chain[vote])
-        return [sums(votes.annotator[vote], n, len(votes.annotators)) for n in (joined, answered)]
+        return [sums(chains.annotation[vote], n, len(chains.topic)) for n in (joined, answered)]
 
-    return np.array([tally(namesake), tally(neighbour)]).transpose(2, 0, 1)
+    counts = np.array([tally(namesake), tally(neighbour)]).transpose(2, 0, 1)
+    return _WordTest(chains.topic, chains.annotator, counts)
 
 
-def ignores_words(counts: Floats) -> Bools:
-    """Equation 16: whose chains have next to nothing to do with the words, while another's do.
-
-    That is so of one who links at random, or everything, or nothing. `counts` are `word_test`'s.
-    """
-    joined, trials = counts[..., 0], counts[..., 1]
-    rate = (joined + 0.5) / (trials + 1)
-    sight = rate[:, 0] - rate[:, 1]
-    error = 2 * np.sqrt((rate * (1 - rate) / (trials + 1)).sum(axis=1))
-    best = (sight - error).argmax()
-    is_shown = sight[best] - error[best] > LEAST_SIGHT
-    is_worse = sight[best] - sight > np.hypot(error, error[best])
-    return np.asarray(is_shown & is_worse & (sight < np.minimum(BLIND_BELOW * sight[best], error)))
+def _word_sense(counts: Floats) -> tuple[Floats, Floats]:
+    """How much more often equal words are joined than others, and two standard errors of that."""
+    trials = counts[..., 1] + 1
+    rate = (counts[..., 0] + 0.5) / trials
+    return rate[:, 0] - rate[:, 1], 2 * np.sqrt((rate * (1 - rate) / trials).sum(axis=1))

@@ -66,7 +66,7 @@ LEAST_VOTE_WEIGHT = 0.05
 QUESTIONS_BELOW = 0.6
 WHOLE_PASS = 0.9
 # Iterations with two rounds of decisions. Later ones start from nearly the right entities.
-DOUBLE_ROUNDS = 6
+DOUBLE_ROUNDS = 1
 
 # What a reading is taken to give an entity that it saw and did not list.
 UNLISTED_PROBABILITY = 0.003
@@ -84,10 +84,9 @@ READING_POWER = 1.5
 # A reading proposes an answer of its own where its probability times its weight is this much.
 LEAST_PROPOSAL = 0.2
 
-# An annotator ignores the words if they follow them under this share as much as the best one,
-# and the best one does so by at least this difference of two rates.
-BLIND_BELOW = 0.25
-LEAST_SIGHT = 0.1
+# An annotator ignores the words if they follow them under this share as much as the best one on
+# the same topics. A worker who misses half of the links is still well above it.
+AIMLESS_BELOW = 0.25
 
 # In log-odds: the most that a vote counts in outvoting, and the margin by which a rival must lead.
 # So it takes two competent people to outvote a third, and one to outvote a random worker.
@@ -102,6 +101,8 @@ COPY_DOUBT = 2.0
 # Copies share at least so many outvoted answers, and this share of all their answers.
 LEAST_SHARED_MISTAKES = 8
 LEAST_SHARED_SHARE = 0.03
+# So many are more than one passage gives, and leave no doubt.
+PLAIN_COPY_MISTAKES = 30
 # Two annotators who share fewer of their links hardly agree. Real pairs share about 0.7.
 LEAST_AGREEMENT = 0.3
 # Within one topic, only annotations that share this much of their answers can be told as copies.

@@ -54,20 +54,25 @@ class Comparison:
         shared = self.shared[:, _LINK] + self.shared[:, _NEW]
         return np.asarray(shared == maxima(annotation, shared, len(first))[annotation])
 
-    def dependence(self, group: Ints, groups: int, rows: Bools | None = None) -> Floats:
-        """Equation 17, with the counts of each group of rows added up. 0 if they are too few."""
+    def dependence(
+        self, group: Ints, groups: int, *, least: int, rows: Bools | None = None
+    ) -> Floats:
+        """Equation 17, with the counts of each group of rows added up.
+
+        It is 0 where they share fewer than `least` outvoted answers beyond chance.
+        """
 
         def total(values: Floats) -> Floats:
             return sums(group, values if rows is None else values * rows, groups)
 
         links, new, outvoted_links, outvoted_new = map(total, self.answered.T)
         shared = list(map(total, self.shared.T))
-        miss = (total(self.missed) + COPY_DOUBT) / (links + COPY_DOUBT)
-        by_chance = outvoted_links * CHANCE_LINK + outvoted_new * miss
+        miss = (self.missed + COPY_DOUBT) / (self.answered[:, _LINK] + COPY_DOUBT)
+        by_chance = outvoted_links * CHANCE_LINK + total(self.answered[:, _OUTVOTED_NEW] * miss)
         if_copied = outvoted_links * shared[_LINK] / np.maximum(links, 1)
         if_copied += outvoted_new * shared[_NEW] / np.maximum(new, 1)
         excess = shared[_OUTVOTED_LINK] + shared[_OUTVOTED_NEW] - by_chance
-        is_enough = excess >= np.maximum(LEAST_SHARED_MISTAKES, LEAST_SHARED_SHARE * (links + new))
+        is_enough = excess >= np.maximum(least, LEAST_SHARED_SHARE * (links + new))
         is_enough &= shared[_LINK] >= LEAST_AGREEMENT * links
         # The less alike two annotations are overall, the more their figures vary by chance.
         unshared = np.maximum(outvoted_links + outvoted_new - if_copied, 0)
@@ -90,22 +95,20 @@ class Comparison:
         return np.asarray(2 * shared >= answered)
 
 
-def compare(chains: OwnChains, telling: Floats) -> Comparison:
+def compare(chains: OwnChains, telling: Floats, independence: Floats | float = 1) -> Comparison:
     """`telling` is each annotator's log likelihood ratio for "new" and for a link."""
     votes, joins = chains.votes, chains.joins
     first, answer = group_by(votes.mention * (votes.mention_count + 1) + chains.nearest() + 1)
     strength = np.minimum(telling, MOST_VOTE_STRENGTH)[votes.annotator, joins.astype(int)]
-    backing = sums(answer, strength, len(first))
+    backing = sums(answer, strength * independence, len(first))
     outvoted = _strongest_rival(votes.mention[first], backing)[answer] >= strength + OUTVOTED_MARGIN
 
-    topic = votes.topic_of_mention()[votes.mention]
-    example, annotation = group_by(topic * len(votes.annotators) + votes.annotator)
     untrusted = ~votes.trusted[votes.annotator]
 
     def table(column: Ints, chosen: Bools) -> csr_matrix:
         own = np.flatnonzero(chosen & untrusted)
-        shape = (len(example), max(votes.mention_count, len(first)))
-        return csr_matrix((np.ones(len(own)), (annotation[own], column[own])), shape=shape)
+        shape = (len(chains.topic), max(votes.mention_count, len(first)))
+        return csr_matrix((np.ones(len(own)), (chains.annotation[own], column[own])), shape=shape)
 
     mentions, answers = (table(column, untrusted).T.tocsr() for column in (votes.mention, answer))
     overlap = (mentions.T @ mentions).tocoo()
@@ -118,9 +121,9 @@ def compare(chains: OwnChains, telling: Floats) -> Comparison:
 
     sorts = (joins, ~joins, joins & outvoted, ~joins & outvoted)
     return Comparison(
-        topic=topic[example[source]],
-        source=votes.annotator[example[source]],
-        copy=votes.annotator[example[copy]],
+        topic=chains.topic[source],
+        source=chains.annotator[source],
+        copy=chains.annotator[copy],
         answered=np.stack([together(votes.mention, sort, mentions) for sort in sorts], axis=1),
         shared=np.stack([together(answer, sort, answers) for sort in sorts], axis=1),
         missed=together(votes.mention, joins, table(votes.mention, ~joins).T),
@@ -150,18 +153,24 @@ class Copies:
         return cls(ints(()).reshape(0, 2), ints(()), Rates.typical(annotators).telling())
 
     @classmethod
-    def find(cls, parts: Sequence[Comparison], strength: Floats) -> "Copies":
+    def find(cls, parts: Sequence[Comparison], strength: Floats, *, least: int) -> "Copies":
         whole, annotators = Comparison.joined(parts), len(strength) - 1
         first, pair = group_by(whole.source * annotators + whole.copy)
-        found = first[whole.dependence(pair, len(first)) >= COPY_DEPENDENCE]
+        found = first[whole.dependence(pair, len(first), least=least) >= COPY_DEPENDENCE]
         closest = np.concatenate([part.closest() for part in parts])
-        follows = whole.dependence(whole.copy, annotators, closest) >= COPY_DEPENDENCE
+        follows = (
+            whole.dependence(whole.copy, annotators, least=least, rows=closest) >= COPY_DEPENDENCE
+        )
         pairs = np.stack([whole.source[found], whole.copy[found]], axis=1)
         return cls(pairs, np.flatnonzero(follows), strength)
 
     @property
     def members(self) -> Ints:
         return np.union1d(self.pairs, self.followers)
+
+    def __or__(self, other: "Copies") -> "Copies":
+        pairs = np.unique(np.concatenate([self.pairs, other.pairs]), axis=0)
+        return Copies(pairs, np.union1d(self.followers, other.followers), self.strength)
 
     def without(self, cleared: Ints) -> "Copies":
         kept = ~np.isin(self.pairs, cleared).any(axis=1)
@@ -182,7 +191,8 @@ class Copies:
         copied = np.isin(source * (unseen + 1) + copy, self.pairs @ [unseen + 1, 1])
         follows = np.isin(copy, self.followers) & comparison.closest()
         copied |= follows & comparison.shares_most_mistakes()
-        alone = comparison.dependence(np.arange(len(copy)), len(copy)) >= COPY_DEPENDENCE
+        each = comparison.dependence(np.arange(len(copy)), len(copy), least=LEAST_SHARED_MISTAKES)
+        alone = each >= COPY_DEPENDENCE
         copied |= alone & comparison.nearly_equal() & (np.maximum(source, copy) == unseen)
         if not copied.any():
             return np.ones(len(votes.mention))

@@ -8,8 +8,8 @@ from ...errors import show_some, warn
 from ...runtime.threads import spread
 from ..ragged import group_by, sums
 from ..votes import Floats, Votes
-from .chains import OwnChains, ignores_words, word_test
-from .constants import CAREFUL_ERRORS, LEAST_AGREEMENT, LEAST_SHARED_MISTAKES
+from .chains import OwnChains, ignore_the_words
+from .constants import CAREFUL_ERRORS, LEAST_AGREEMENT, LEAST_SHARED_MISTAKES, PLAIN_COPY_MISTAKES
 from .copies import Comparison, Copies, compare
 from .problem import Problem
 from .rates import Rates
@@ -22,8 +22,8 @@ class Screening:
     def __init__(self, votes: Votes, problems: Sequence[Problem]) -> None:
         self._votes, self._count = votes, len(votes.annotators)
         self._chains = spread(lambda problem: OwnChains(problem.votes), problems)
-        tests = spread(lambda own: word_test(*own), list(zip(self._chains, problems, strict=True)))
-        self._aimless = ignores_words(np.sum(tests, axis=0)) & ~votes.trusted
+        parts = list(zip(self._chains, problems, strict=True))
+        self._aimless = ignore_the_words(parts, self._count) & ~votes.trusted
         self._comparisons: list[Comparison] = []
         self.copies = Copies.none(self._count)
 
@@ -34,7 +34,14 @@ class Screening:
     def find_copies(self, rates: Rates) -> None:
         strength = rates.telling() * np.append(~self._aimless, True)[:, None]
         self._comparisons = spread(lambda chains: compare(chains, strength), self._chains)
-        self.copies = Copies.find(self._comparisons, strength)
+        self.copies = Copies.find(self._comparisons, strength, least=PLAIN_COPY_MISTAKES)
+        if len(self.copies.members):
+            # Those whom only copies outvote are not wrong, so judge again with these counted once.
+            parts = list(zip(self._chains, self.weights(), strict=True))
+            again = spread(lambda part: compare(part[0], strength, part[1]), parts)
+        else:
+            again = self._comparisons
+        self.copies |= Copies.find(again, strength, least=LEAST_SHARED_MISTAKES)
 
     def clear_the_careful(self, rates: Rates) -> None:
         """Those who, counted as one, err far less than anyone else agree because they are right."""

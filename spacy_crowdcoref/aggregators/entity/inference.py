@@ -53,7 +53,7 @@ class Learner:
                     assignment = _assign(posterior, _choose(posterior, link_preference=1))
                 history.close(block)
                 before = history
-            self._assignments[place] = assignment
+            self._assignments[place] = self.problem.guess[place] = assignment
             yield posterior
 
 
@@ -70,7 +70,7 @@ def expected_counts(
 
 def decide(problem: Problem, parameters: Parameters, link_preference: float) -> Iterator[Decided]:
     """Consecutive blocks that make up the problem."""
-    history, whole = History(problem.count), Assignment.all_new(problem.count)
+    history, whole = History(problem.count), Assignment.joined(problem.guess)
     waiting = problem.blocks[::-1]
     while waiting:
         block = waiting.pop()

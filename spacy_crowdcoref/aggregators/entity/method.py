@@ -138,14 +138,13 @@ class Entity(Aggregator[EntityOptions]):
 
     def to_arrays(self) -> Arrays:
         lexicon = np.frombuffer(json.dumps(asdict(self.lexicon)).encode(), dtype=np.uint8)
-        rates = {name: getattr(self.rates, name) for name in self._stored_rates()}
-        return rates | {"weights": self.weights, "centre": self.centre, "lexicon": lexicon}
+        return vars(self.rates) | {
+            "weights": self.weights,
+            "centre": self.centre,
+            "lexicon": lexicon,
+        }
 
     def from_arrays(self, arrays: Arrays) -> None:
-        self.rates = Rates(**{name: arrays[name] for name in self._stored_rates()})
+        self.rates = Rates(**{field.name: arrays[field.name] for field in fields(Rates)})
         self.weights, self.centre = arrays["weights"], arrays["centre"]
         self.lexicon = Lexicon(**json.loads(arrays["lexicon"].tobytes()))
-
-    def _stored_rates(self) -> list[str]:
-        names = [field.name for field in fields(Rates)]
-        return [name for name in names if self.version > 1 or name != "question_effect"]

@@ -187,7 +187,7 @@ class EntityV2(Entity):
 
 def _copy_warning(group: Sequence[str]) -> str:
     if len(group) == 1:
-        finding = f"annotator {show_some(group)} repeats another's unlikely answers in each topic"
+        finding = f"annotator {show_some(group)} shares unlikely answers with someone in each topic"
     else:
         finding = f"annotators {show_some(group, 8)} give the same unlikely answers"
     return f"{finding}, as a copy would; such answers count once"

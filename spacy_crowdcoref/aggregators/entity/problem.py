@@ -10,6 +10,7 @@ from ..votes import Floats, Readings, Votes
 from .block import Stretch
 from .evidence import gather
 from .features import FEATURES, FEATURES_WITHOUT_SPEAKERS
+from .history import Assignment
 from .prior import Ranking
 from .words import Lexicon, describe
 
@@ -42,6 +43,8 @@ class Problem:
         # By mention: whether a trusted annotator has decided on it, and whether anyone has.
         self.settled = np.concatenate([block.settled for block in self.blocks])
         self.voted = np.concatenate([block.row_counts for block in self.blocks]) > 0
+        # By block, the decisions that fitting ended on. Deciding ends sooner if it starts there.
+        self.guess = [Assignment.all_new(block.count) for block in self.blocks]
 
 
 def feature_count(version: int) -> int:

@@ -1,7 +1,7 @@
 """How each annotator answers, given what a mention really is. Equations are in docs/entity.md."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -57,8 +57,6 @@ class Rates:
     tempted: Floats  # (annotators + 1,)
     # How common each kind is. Only NR, PR and SPLIT are read: the prior knows of the others.
     kind_share: Floats  # (kinds,)
-    # The factor by which the whole crowd's answers shift on questions.
-    question_effect: Floats = field(default_factory=lambda: np.ones((KINDS, ANSWERS)))
 
     @classmethod
     def typical(cls, annotators: int) -> "Rates":
@@ -73,8 +71,7 @@ class Rates:
     def estimate(cls, counts: Counts, trusted: Bools) -> "Rates":
         """The M-step. Trusted annotators are no sample of the crowd, and stay out of its rates."""
         whole, questions = counts.answers[:, 0], counts.answers[:, 1]
-        question_effect = _question_effect(whole[~trusted], questions[~trusted])
-        answers = whole + questions / question_effect
+        answers = whole + questions / _question_effect(whole[~trusted], questions[~trusted])
         confusion = _confusion(answers.sum(axis=1), trusted)
         return cls(
             confusion,
@@ -82,7 +79,6 @@ class Rates:
             _shrunk(counts.strays, _normalised(counts.strays.sum(axis=0) + 1))[:, 0],
             (counts.kinds + TYPICAL_RARE_KIND * RARE_KIND_MENTIONS)
             / (counts.kinds.sum() + RARE_KIND_MENTIONS),
-            question_effect,
         )
 
     def of(self, rows: Ints) -> "Rates":
@@ -91,9 +87,8 @@ class Rates:
         return replace(self, confusion=self.confusion[rows], tempted=self.tempted[rows])
 
     def tables(self) -> Floats:
-        """Equation 3, as (annotators + 1, *TABLES)."""
-        whole = self.confusion[:, None] * self.form_effect
-        return _normalised(np.stack([whole, whole * self.question_effect], axis=1))
+        """Equation 3, as (annotators + 1, *TABLES). Questions differ only in the counts."""
+        return _normalised(self.confusion[:, None] * self.form_effect)[:, None].repeat(2, axis=1)
 
     def reliability(self) -> Floats:
         """(annotators + 1,) the mean of the rates of right answers on old and on new mentions."""
@@ -119,7 +114,7 @@ def _form_effect(observed: Floats, confusion: Floats) -> Floats:
 
 
 def _question_effect(whole: Floats, questions: Floats) -> Floats:
-    """Equation 22."""
+    """Equation 22: the factor by which the whole crowd's answers shift on questions."""
     crowd = _normalised(whole.sum(axis=(0, 1)) + TYPICAL_ANSWERS * TYPICAL_CONFUSION)
     observed = questions.sum(axis=(0, 1))
     expected = observed.sum(axis=-1, keepdims=True) * crowd
