@@ -65,7 +65,9 @@ class Trial:
         self.gold = {topic.id: topic for topic in tasks + hidden}
         write(tasks, scratch / "tasks.jsonl")
         write(hidden, scratch / "gold.jsonl")
-        command("create", self.folder, scratch / "tasks.jsonl", "--gold", scratch / "gold.jsonl")
+        # Unsplit, since a simulated worker knows its task by the first token.
+        flags = ("--gold", scratch / "gold.jsonl", "--mentions", 0)
+        command("create", self.folder, scratch / "tasks.jsonl", *flags)
         (self.folder / "campaign.toml").write_text(SETTINGS)
         names, reviewers = [f"simulated-{n}" for n in range(workers)], max(workers // 20, 1)
         links = command("invite", self.folder, *names[reviewers:])

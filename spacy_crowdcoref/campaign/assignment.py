@@ -133,11 +133,11 @@ def _first(db: Database, config: Config, visit: Row, query: str) -> Row | None:
 
 
 def _topic_to_annotate(db: Database, config: Config, visit: Row) -> Row | None:
-    """The nearly finished first, so that reviewing can start early."""
+    """The nearly finished first, and linking before new texts, so that what waits can start."""
     needy = f"SELECT * FROM topics WHERE {stages.NEEDS_ANNOTATOR}"
     queries = (
         f"SELECT * FROM ({stages.GRANTED}) JOIN topics USING (id) WHERE {_UNSEEN}",
-        f"{needy} AND {_UNSEEN} ORDER BY taken DESC, id",
+        f"{needy} AND {_UNSEEN} ORDER BY taken DESC, is_linking DESC, id",
     )
     return next(filter(None, (_first(db, config, visit, query) for query in queries)), None)
 

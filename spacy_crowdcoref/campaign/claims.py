@@ -11,6 +11,9 @@ from .database import Database, Row, insert, new_token, scalar
 from .kinds import EXPIRED, LATE, ONBOARDING, OPEN, SKIPPED, SUBMITTED
 from .refusals import NotFound
 
+# The passages have settled which mentions there are.
+_ONLY_LINKS = {"fix_spans": False, "add_mentions": False, "reject_mentions": False, "labels": []}
+
 
 def make(
     db: Database,
@@ -28,6 +31,9 @@ def make(
     """`asked` are the mentions of `consensus` that the worker is to decide."""
     dispute = None if asked is None else {"consensus": consensus, "stops": asked}
     offered = scalar(db, "SELECT mentions FROM topics WHERE id = ?", topic)
+    rules = config.task.model_dump()
+    if scalar(db, "SELECT is_linking FROM topics WHERE id = ?", topic):
+        rules |= _ONLY_LINKS
     insert(
         db,
         "claims",
@@ -42,7 +48,7 @@ def make(
         basis=scalar(db, "SELECT basis FROM topics WHERE id = ?", topic),
         mentions=offered if asked is None else len(asked),
         asked=None if asked is None else json.dumps(asked),
-        terms=json.dumps({"task": config.task.model_dump(), "dispute": dispute}),
+        terms=json.dumps({"task": rules, "dispute": dispute}),
         state=OPEN,
         claimed_at=time.time(),
         expires_at=_deadline(config, kind),

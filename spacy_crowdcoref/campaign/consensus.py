@@ -4,12 +4,14 @@ import json
 import time
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..data.records import Topic
+from ..data.records import Topic, unchecked_link
+from ..passages.stitching import Stitched, stitch_topic
 from .config import Config, in_force
 from .counting import asked_by
 from .database import Database, Row, put_setting, reading, scalar
+from .kinds import TEXT
 from .labels import labelled_topics
 
 # The setting that holds when the last aggregation ended.
@@ -17,6 +19,10 @@ AGGREGATED_AT = "aggregated_at"
 
 Reliability = Mapping[str, Mapping[str, float]]
 
+_TOUCHED = """
+    SELECT topics.*, iif(role = 'text', record, NULL) AS text FROM topics JOIN records ON topic = id
+    WHERE fingerprint OR aggregated ORDER BY id
+"""
 _SETTLEMENTS = """
     SELECT topic, basis, asked FROM claims WHERE kind = 'settlement' AND counts AND submitted_at
 """
@@ -32,12 +38,16 @@ class Finding(NamedTuple):
     # JSON, unless no label counts.
     consensus: str | None = None
     stops: Sequence[Sequence[int]] = ()
+    # A text's linking tasks that the campaign does not have yet.
+    linking: Sequence[Mapping[str, Any]] = ()
 
 
 class Assessment(NamedTuple):
+    # Whole: a text stands for its passages and its linking tasks.
     results: list[Topic]
     reliability: Reliability
     findings: list[Finding]
+    stitched: list[Stitched]
 
 
 def is_stale(db: Database) -> bool:
@@ -48,7 +58,8 @@ def assess(db: Database) -> Assessment:
     """Aggregate one moment's labels. Only reads."""
     with reading(db):
         config, crowd = in_force(db), labelled_topics(db)
-        touched = db.execute("SELECT * FROM topics WHERE fingerprint OR aggregated").fetchall()
+        touched = db.execute(_TOUCHED).fetchall()
+        names = {name for (name,) in db.execute("SELECT name FROM topics WHERE is_linking")}
         settlements = defaultdict(list)
         for row in db.execute(_SETTLEMENTS):
             settlements[row["topic"]].append(row)
@@ -60,8 +71,22 @@ def assess(db: Database) -> Assessment:
         results = consensus = aggregate(crowd)
         reliability = consensus.reliability
     by_id = {result.id: result for result in results}
-    findings = [_finding(config, t, by_id.get(t["name"]), settlements[t["id"]]) for t in touched]
-    return Assessment(results, reliability, findings)
+    parts = defaultdict(list)
+    for topic in touched:
+        if topic["whole"] and topic["name"] in by_id:
+            parts[topic["whole"]].append(by_id[topic["name"]])
+    findings, stitched = [], []
+    for topic in touched:
+        linking = []
+        if topic["role"] == TEXT and topic["id"] in parts:
+            text = stitch_topic(Topic.from_dict(json.loads(topic["text"])), parts[topic["id"]])
+            stitched.append(text)
+            by_id[topic["name"]] = text.chains
+            linking = [task.to_dict() for task in text.links if task.id not in names]
+        finding = _finding(config, topic, by_id.get(topic["name"]), settlements[topic["id"]])
+        findings.append(finding._replace(linking=linking))
+    whole = [by_id[t["name"]] for t in touched if not t["whole"] and t["name"] in by_id]
+    return Assessment(whole, reliability, findings, stitched)
 
 
 def _finding(config: Config, topic: Row, result: Topic | None, settlements: list[Row]) -> Finding:
@@ -73,7 +98,15 @@ def _finding(config: Config, topic: Row, result: Topic | None, settlements: list
     # The limit on a review holds until the crowd's labels change, and then starts again.
     used = sum(len(asked_by(claim)) for claim in settlements if claim["basis"] == topic["basis"])
     room = max(config.review.max_mentions - used, 0)
-    chains = {k: v for k, v in result.to_dict().items() if k in ("mentions", "clusters", "links")}
+    # Without the links' alternatives, which would be most of what every aggregation writes.
+    links = [
+        unchecked_link(k.mention, k.label, k.antecedents, k.confidence) for k in result.links or ()
+    ]
+    chains = {
+        "mentions": result.mentions,
+        "clusters": result.clusters,
+        "links": [link.to_dict() for link in links],
+    }
     return Finding(
         topic["id"],
         topic["fingerprint"],
@@ -90,16 +123,23 @@ def record_findings(db: Database, findings: Iterable[Finding]) -> None:
         db.execute(
             """
             UPDATE topics SET aggregated = :fingerprint, unsure = :unsure, stops = :stops,
+                unlinked = :unlinked,
                 unsure_share = :unsure_share, expected_errors = :expected_errors
             WHERE id = :topic
             """,
-            finding._asdict() | {"stops": len(finding.stops)},
+            finding._asdict() | {"stops": len(finding.stops), "unlinked": len(finding.linking)},
         )
         if finding.consensus is None:
             db.execute("DELETE FROM findings WHERE topic = ?", (finding.topic,))
         else:
-            row = (finding.topic, finding.consensus, json.dumps(finding.stops), "[]")
-            db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", row)
+            row = (
+                finding.topic,
+                finding.consensus,
+                json.dumps(finding.stops),
+                "[]",
+                json.dumps(finding.linking),
+            )
+            db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)", row)
 
 
 def record_reliability(db: Database, reliability: Reliability) -> None:

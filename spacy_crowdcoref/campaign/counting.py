@@ -7,7 +7,18 @@ from collections.abc import Sequence
 
 from .config import Config, in_force
 from .database import Database, Row
-from .kinds import ANNOTATION, GOLD, LATE, OPEN, QUESTIONS, REVIEW, SETTLEMENT, SUBMITTED, TASK
+from .kinds import (
+    ANNOTATION,
+    GOLD,
+    LATE,
+    OPEN,
+    QUESTIONS,
+    REPLACED,
+    REVIEW,
+    SETTLEMENT,
+    SUBMITTED,
+    TASK,
+)
 
 _CLAIMS = """
     SELECT claims.id, kind, is_review, state, subject, place, asked, counts, submitted_at,
@@ -21,7 +32,7 @@ def recount(db: Database, topic_id: int) -> None:
     """To be called whenever anything changes about the topic, its claims or their workers."""
     config = in_force(db)
     topic = db.execute("SELECT * FROM topics WHERE id = ?", (topic_id,)).fetchone()
-    if topic["role"] not in (TASK, GOLD) and not topic["withdrawn"]:
+    if topic["role"] not in (TASK, GOLD, REPLACED):
         return
     is_live = topic["role"] == TASK and not topic["withdrawn"]
     wanted = config.assignment.annotators if is_live else 0
@@ -50,6 +61,11 @@ def recount(db: Database, topic_id: int) -> None:
     }
     columns = ", ".join(f"{name} = :{name}" for name in derived)
     db.execute(f"UPDATE topics SET {columns} WHERE id = :id", derived | {"id": topic_id})
+    if topic["whole"] and topic["fingerprint"] != derived["fingerprint"]:
+        parts = "SELECT sum(fingerprint % (1 << 40)) FROM topics WHERE whole = :id"
+        db.execute(
+            f"UPDATE topics SET fingerprint = ({parts}) WHERE id = :id", {"id": topic["whole"]}
+        )
 
 
 def recount_work_of(db: Database, worker: int) -> None:

@@ -20,7 +20,7 @@ _JSON = {
     "claims": ("terms", "asked"),
     "answers": ("labels",),
     "drafts": ("draft",),
-    "findings": ("consensus", "stops", "questions"),
+    "findings": ("consensus", "stops", "questions", "linking"),
 }
 _TABLES = ("settings", "topics", "records", "workers", "visits", "claims", "answers", "drafts")
 # How many unreadable rows in a run end the search of a table whose last row is unknown.
@@ -136,6 +136,12 @@ def _mend(db: Database) -> None:
         "UPDATE topics SET aggregated = -1 WHERE role = 'task'",
     ):
         db.execute(statement)
+    if "whole" in _columns(db, "topics"):
+        db.execute("UPDATE topics SET whole = NULL WHERE whole NOT IN (SELECT id FROM topics)")
+        db.execute(
+            "UPDATE topics SET role = 'text' WHERE id IN (SELECT whole FROM topics) "
+            "AND role = 'task'"
+        )
 
 
 def saved(db: Database) -> str:

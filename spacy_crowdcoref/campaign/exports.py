@@ -50,6 +50,10 @@ def chains(campaign: Campaign) -> list[Topic]:
         assessment = consensus.assess(db)
         due = {finding.topic for finding in assessment.findings if finding.stops}
         _warn_of_gaps(db, campaign, due if campaign.config.review.mode == "consensus" else ())
+    if gaps := [text.chains.id for text in assessment.stitched if text.missing]:
+        warn(f"in {show_some(gaps)}, the mentions of passages without an annotation are singletons")
+    if unlinked := [text.chains.id for text in assessment.stitched if text.missing or text.links]:
+        warn(f"{show_some(unlinked)} still need linking: chains break off between passages")
     return assessment.results
 
 
@@ -59,8 +63,10 @@ def _warn_of_gaps(db: Database, campaign: Campaign, due_for_review: Collection[i
     labelled = [task for task in tasks if task["fingerprint"]]
     if not labelled:
         raise CrowdCorefError(f"{campaign.path}: no task has been annotated yet")
-    if missing := len(tasks) - len(labelled):
-        warn(f"{missing} of {len(tasks)} topics have no annotation yet, and are left out")
+    query = "SELECT count(*), count(*) FILTER (WHERE NOT fingerprint) FROM topics WHERE {}"
+    total, missing = db.execute(query.format(stages.IS_WHOLE)).fetchone()
+    if missing:
+        warn(f"{missing} of {total} topics have no annotation yet, and are left out")
     if waiting := sum(
         task["stage"] in (stages.ANNOTATING, stages.REVIEWING) or task["id"] in due_for_review
         for task in labelled
@@ -90,9 +96,9 @@ class ForRelease(NamedTuple):
 
 def for_release(path: Path) -> ForRelease:
     campaign = Campaign.open(path, to_read=True)
-    texts = """
+    texts = f"""
         SELECT record FROM topics JOIN records ON topic = id
-        WHERE role IN ('task', 'text') AND whole IS NULL AND NOT withdrawn ORDER BY id
+        WHERE {stages.IS_WHOLE} ORDER BY id
     """
     left_out = """
         SELECT name, iif(left_out, 'left out by the organiser', 'did not pass the qualification')

@@ -16,6 +16,7 @@ from ..data.fields import as_object
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at, show
 from ..formats.common.files import numbered_lines, replacing
+from ..passages.sizes import DEFAULT_SIZE
 from . import changes, claims, damage, database, topics, upgrade
 from .config import PRACTICE, TEMPLATE, TUTORIAL, Config, in_force
 from .database import Database
@@ -97,15 +98,19 @@ class Campaign:
             claims.expire_idle(db)
 
     @classmethod
-    def create(cls, path: Path, by_role: Mapping[str, Sequence[Topic]]) -> Self:
+    def create(
+        cls, path: Path, by_role: Mapping[str, Sequence[Topic]], *, size: int = DEFAULT_SIZE
+    ) -> Self:
+        entries = topics.prepare(by_role, size=size)
+        tasks = sum(len(entry.passages) or entry.role == TASK for entry in entries)
         settings = {
-            "budget": ceil(_BUDGET_PER_TASK * len(by_role[TASK])),
+            "budget": ceil(_BUDGET_PER_TASK * tasks),
             "pass_score": _ADVISED_PASS_SCORE,
         }
         with _new_folder(path) as draft:
             (draft / CONFIG).write_text(_template_with(settings), "utf-8")
             database.create(draft / DATABASE)
-            cls.open(draft).add(topics.prepare(by_role))
+            cls.open(draft).add(entries)
         return cls.open(path)
 
     def add(

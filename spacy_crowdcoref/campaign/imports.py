@@ -4,18 +4,20 @@ import json
 import re
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from ..data.fields import Mention
+from ..data.fields import NR, PR, Mention
 from ..data.pairing import carried_over
-from ..data.records import Annotation, Topic, labelled, named
+from ..data.records import Annotation, Link, Topic, labelled, named
 from ..data.reviews import TRUSTED, answers_questions, is_trusted, reviewed_annotator
-from ..errors import CrowdCorefError, at, show
+from ..data.views import clusters_of, links_of
+from ..errors import CrowdCorefError, at, show, warn
+from ..passages.origins import origin_mentions, origin_topic
 from . import counting, labels, topics, workers
 from .config import in_force
 from .database import Database, Row, insert, new_token, scalar
-from .kinds import ANNOTATION, QUESTIONS, REVIEW, SETTLEMENT, SUBMITTED, TASK
+from .kinds import ANNOTATION, QUESTIONS, REVIEW, SETTLEMENT, SUBMITTED, TASK, TEXT
 from .validation import undecided
 
 # An annotation that decides less of its topic votes, but takes no annotator's place.
@@ -43,19 +45,16 @@ def enter(db: Database, crowd: Sequence[Topic], *, same_person: bool = False) ->
         if not topic.annotations:
             continue
         if topics.find(db, topic.id) is None:
-            new += topics.add(db, [topics.entry_for(_offering(topic), TASK)])
+            new += _add(db, topic)
             entered[NEW_TOPIC] += 1
         with at(f"topic {show(topic.id)}"):
-            own = _own(db, topic)
-            carried = carried_over(topic, Topic.from_dict(json.loads(own["record"])))
-            # A review needs the annotation that it went through.
-            for annotation in sorted(
-                carried.annotations, key=lambda a: bool(reviewed_annotator(a))
-            ):
-                with at(f"annotator {show(annotation.annotator)}"):
-                    entered[_enter(db, own, annotation, same_person)] += 1
-        counting.recount(db, own["id"])
-        db.execute(_RESTS_ON_PRESENT_LABELS, (own["id"],))
+            for task, annotations in _by_task(db, topic):
+                # A review needs the annotation that it went through.
+                for annotation in sorted(annotations, key=lambda a: bool(reviewed_annotator(a))):
+                    with at(f"annotator {show(annotation.annotator)}"):
+                        entered[_enter(db, task, annotation, same_person)] += 1
+                counting.recount(db, task["id"])
+                db.execute(_RESTS_ON_PRESENT_LABELS, (task["id"],))
     if not entered:
         raise CrowdCorefError(
             "the input has no annotations; give records with 'annotations', or several "
@@ -65,18 +64,66 @@ def enter(db: Database, crowd: Sequence[Topic], *, same_person: bool = False) ->
     return entered
 
 
-def _offering(topic: Topic) -> Topic:
-    if topic.mentions is not None:
-        return topic
-    return replace(topic, mentions=tuple(set().union(*map(named, topic.annotations))))
+def _add(db: Database, topic: Topic) -> list[topics.Entry]:
+    """It is not split, since its labels are of the whole."""
+    if topic.mentions is None:
+        topic = replace(topic, mentions=tuple(set().union(*map(named, topic.annotations))))
+    entry, text = topics.entry_for(topic, TASK), topics.find(db, origin_topic(topic))
+    if entry.is_linking and text and text["role"] == TEXT:
+        topics.insert_entry(db, entry, whole=text["id"])
+        return []
+    return topics.add(db, [entry])
 
 
-def _own(db: Database, topic: Topic) -> Row:
+def _by_task(db: Database, topic: Topic) -> Iterator[tuple[Row, Sequence[Annotation]]]:
+    """The campaign's own task with the annotations on its tokens, or else each of its passages."""
     own = topics.find(db, topic.id)
     assert own is not None
-    if own["role"] != TASK:
+    if own["role"] not in (TASK, TEXT):
         raise CrowdCorefError(f"has the role {own['role']} here, and only tasks take labels")
-    return own
+    annotations = carried_over(topic, Topic.from_dict(json.loads(own["record"]))).annotations
+    if own["role"] == TASK:
+        yield own, annotations
+        return
+    warn(f"{show(topic.id)} is split here, so links between its passages will be asked again")
+    query = "SELECT * FROM topics JOIN records ON topic = id WHERE whole = ? AND NOT is_linking"
+    for passage in db.execute(query, (own["id"],)).fetchall():
+        task = Topic.from_dict(json.loads(passage["record"]))
+        yield passage, [cut for a in annotations if (cut := _within(a, task))]
+
+
+def _within(annotation: Annotation, passage: Topic) -> Annotation | None:
+    """The decisions on one passage, in its own offsets. A chain that began earlier is new."""
+    whole, own = origin_mentions(passage), passage.mentions or ()
+    shift, end = whole[0][0] - own[0][0], len(passage.tokens)
+
+    def moved(spans: Iterable[Mention]) -> tuple[Mention, ...]:
+        shifted = ((first - shift, last - shift) for first, last in spans)
+        return tuple(span for span in shifted if own[0][0] <= span[0] and span[1] <= end)
+
+    decided = set(moved(labelled(annotation)))
+    clusters = tuple(filter(None, map(moved, clusters_of(annotation))))
+    links = [
+        Link(mention, link.label, moved(link.antecedents))
+        for link in annotation.links or ()
+        for mention in moved([link.mention])
+        if link.label in (NR, PR)
+    ]
+    if annotation.clusters is None:
+        links += [
+            link for link in links_of(Annotation("-", clusters=clusters)) if link.mention in decided
+        ]
+    if not decided:
+        return None
+    # The other fields hold spans of the whole text, or the time that all of it took.
+    marks = {k: v for k, v in (annotation.extra or {}).items() if isinstance(v, bool | str)}
+    return replace(
+        annotation,
+        clusters=None if annotation.clusters is None else clusters,
+        links=tuple(links) or None,
+        rejected=moved(annotation.rejected),
+        extra=marks,
+    )
 
 
 def _enter(db: Database, topic: Row, annotation: Annotation, same_person: bool) -> str:

@@ -8,7 +8,7 @@ from ..web import evidence
 from . import labels, overview, stages
 from .config import Config
 from .database import Database, Row
-from .kinds import LATE, LOST, OPEN, SKIPPED, SUBMITTED, TASK
+from .kinds import LATE, LOST, OPEN, SKIPPED, SUBMITTED, TASK, TEXT
 from .refusals import NotFound
 
 View = dict[str, Any]
@@ -62,8 +62,10 @@ def topic(db: Database, config: Config, topic_id: int) -> View:
         raise NotFound("there is no such topic")
     text, reference, against = _reference(db, topic_id)
     claims = db.execute(_CLAIMS.format("topic = ?"), (topic_id,)).fetchall()
+    parts = stages.select(db, config, f"{_TOPICS} AND topics.whole = :id", id=topic_id).fetchall()
     return _topic(db, config, row[0]) | {
         "tasks": [_task(config, claim, reference)[0] for claim in claims],
+        "parts": [_topic(db, config, part) for part in parts],
         "against": against,
         "chains": evidence.chains(reference or text, unsure_below=config.consensus.confidence),
     }
@@ -142,10 +144,10 @@ def _standing(claim: Row) -> str:
 def _topic(db: Database, config: Config, row: Row) -> View:
     is_task = row["role"] == TASK
     return {
-        **{name: row[name] for name in ("id", "name", "role", "stage", "mentions")},
+        **{name: row[name] for name in ("id", "name", "role", "stage", "mentions", "whole")},
         "withdrawn": bool(row["withdrawn"]),
         "annotations": row["done"] if is_task else None,
-        "unsure": row["unsure"] if is_task and row["aggregated"] else None,
+        "unsure": row["unsure"] if row["aggregated"] else None,
         "why": _why(db, config, row),
     }
 
@@ -164,6 +166,8 @@ def _why(db: Database, config: Config, row: Row) -> str:
         query = f"SELECT workers.name FROM topics, workers WHERE topics.id = :id AND {condition}"
         return bool(names(f"{query} LIMIT 1"))
 
+    if row["stage"] == TEXT:
+        return "It is annotated in passages, which linking tasks then join."
     if row["stage"] == stages.AGGREGATING:
         return "Its labels have changed, and wait for the next aggregation."
     if row["stage"] == stages.FINISHED and row["unsure"]:
@@ -183,11 +187,10 @@ def _why(db: Database, config: Config, row: Row) -> str:
         reasons.append(f"{row['unsure_share']:.0%} of it is unsure, so it gets an extra annotator.")
     elif row["stage"] == stages.REVIEWING and not busy:
         reasons.append("Waits for a reviewer.")
-        active = "reviewer AND NOT paused AND NOT left_out"
-        if not anyone(f"{active} AND {stages.MAY_REVIEW.format(worker='workers.id')}"):
+        if not anyone(stages.COULD_REVIEW):
             if skipping := of_claims("is_review AND state = 'skipped'"):
                 reasons.append(f"Skipped by {skipping}.")
-            if authors := of_claims(f"NOT is_review AND {active}"):
+            if authors := of_claims("NOT is_review AND reviewer"):
                 reasons.append(f"{authors} had it as an annotator, and so may not review it.")
             reasons.append("No reviewer can take it: invite one.")
     return " ".join(reasons)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
-from . import stages
+from . import stages, texts
 from .changes import NOTICE
 from .config import Config
 from .consensus import AGGREGATED_AT, is_stale
@@ -32,14 +32,10 @@ _WORKERS = """
 _TOTALS = f"""
     SELECT stage, count(*) AS topics, total(done) AS annotations,
         total(max(taken, wanted) + granted) AS annotations_wanted,
-        total(reviews_done) AS reviews, total(granted) AS extra_annotations,
-        total(unsure) AS unsure_mentions
+        total(reviews_done) AS reviews, total(granted) AS extra_annotations
     FROM ({stages.STAGED}) GROUP BY stage
 """
-_FIGURES = (
-    *("topics", "annotations", "annotations_wanted", "reviews", "extra_annotations"),
-    "unsure_mentions",
-)
+_FIGURES = ("topics", "annotations", "annotations_wanted", "reviews", "extra_annotations")
 
 
 def overview(db: Database, config: Config) -> dict[str, Any]:
@@ -47,6 +43,7 @@ def overview(db: Database, config: Config) -> dict[str, Any]:
         "title": config.title,
         "notice": setting(db, NOTICE),
         "progress": progress(db, config),
+        "texts": texts.progress(db, config),
         "workers": workers(db, config),
     }
 
@@ -55,6 +52,8 @@ def progress(db: Database, config: Config) -> dict[str, Any]:
     by_stage = stages.select(db, config, _TOTALS).fetchall()
     totals = {name: int(sum(row[name] for row in by_stage)) for name in _FIGURES}
     totals["extra_annotations"] += int(scalar(db, "SELECT total(extra) FROM topics"))
+    unsure = f"SELECT total(unsure) FROM topics WHERE {stages.IS_WHOLE}"
+    totals["unsure_mentions"] = int(scalar(db, unsure))
     held = """
         SELECT count(*) FROM claims WHERE state = 'open' AND expires_at > ? AND counts
     """

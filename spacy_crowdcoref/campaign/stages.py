@@ -15,6 +15,8 @@ ANNOTATING, AGGREGATING, REVIEWING, FINISHED = STAGES = (
 )
 
 IS_TASK = "role = 'task' AND NOT withdrawn"
+# What an export has: each text, and each task that is part of none.
+IS_WHOLE = "role IN ('task', 'text') AND whole IS NULL AND NOT withdrawn"
 NEEDS_ANNOTATOR = "taken < wanted"
 _IS_ASSESSED = "aggregated = fingerprint"
 # Its annotators have all answered, and nobody is at work on it.
@@ -54,6 +56,7 @@ MAY_REVIEW = """
     NOT EXISTS (SELECT 1 FROM claims WHERE worker = {worker} AND topic = topics.id
         AND (NOT is_review OR state = 'skipped'))
 """
+COULD_REVIEW = f"reviewer AND NOT (paused OR left_out) AND {MAY_REVIEW.format(worker='workers.id')}"
 # Every task, with its stage.
 STAGED = f"""
     SELECT *, {_IS_GRANTED} AS granted,

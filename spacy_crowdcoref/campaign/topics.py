@@ -12,10 +12,12 @@ from ..data.records import Document, Topic
 from ..data.speakers import SPEAKERS
 from ..data.views import clusters_of, has_chains, mentions_of
 from ..errors import CrowdCorefError, at, show, show_some, warn
-from ..passages.origins import CONTEXT, KIND
+from ..passages.origins import CONTEXT, KIND, LINKING, ORIGIN, PART
+from ..passages.sizes import DEFAULT_SIZE, check_size, limit_for, warn_of_long_tasks
+from ..passages.splitting import split_topic
 from . import changes, counting
 from .database import Database, Row, insert, new_token, scalar
-from .kinds import PRACTICE, QUALIFICATION, REPLACED, TASK
+from .kinds import PRACTICE, QUALIFICATION, REPLACED, TASK, TEXT
 from .refusals import Conflict, NotFound
 
 # Two of ezCoref's passages. With fewer, a verdict is much a matter of luck: see docs/campaign.md.
@@ -28,16 +30,42 @@ class Entry(NamedTuple):
     record: str
     gold: str | None
     mentions: int
+    is_linking: bool = False
+    # Those of a long text.
+    passages: tuple["Entry", ...] = ()
 
 
-def prepare(by_role: Mapping[str, Sequence[Topic]]) -> list[Entry]:
-    """The slow part of adding topics, which needs no lock on the database."""
+def prepare(by_role: Mapping[str, Sequence[Topic]], *, size: int = DEFAULT_SIZE) -> list[Entry]:
+    """The slow part of adding topics, which needs no lock on the database.
+
+    A long task is split into passages of about `size` mentions, unless that is 0.
+    """
     if labelled := [topic.id for topic in by_role.get(TASK, ()) if topic.annotations]:
         warn(
             f"the annotations that came with {show_some(labelled)} are left out of the campaign; "
             "to count them, run `crowdcoref campaign import`"
         )
-    return [entry_for(topic, role) for role, topics in by_role.items() for topic in topics]
+    if size:
+        check_size(size)
+    entries = []
+    for role, topics in by_role.items():
+        if role == TASK and size:
+            entries += [_split(topic, size) for topic in topics]
+        else:
+            entries += [entry_for(topic, role) for topic in topics]
+            warn_of_long_tasks(topics)
+    return entries
+
+
+def _split(topic: Topic, size: int) -> Entry:
+    entry = entry_for(topic, TASK)
+    # What `split` or `stitch` wrote belongs to a text that is not here.
+    if entry.mentions <= limit_for(size) or ORIGIN in (topic.extra or {}):
+        return entry
+    passages = split_topic(Topic.from_dict(json.loads(entry.record)), size)
+    if len(passages) == 1:
+        return entry
+    return entry._replace(role=TEXT, passages=tuple(entry_for(part, TASK) for part in passages))
 
 
 def entry_for(topic: Topic, role: str) -> Entry:
@@ -50,7 +78,8 @@ def entry_for(topic: Topic, role: str) -> Entry:
     bare = replace(topic, mentions=mentions, annotations=(), clusters=None, links=None)
     chains = {k: v for k, v in topic.to_dict().items() if k in ("clusters", "links", FEEDBACK)}
     gold = None if role == TASK else json.dumps(chains)
-    return Entry(topic.id, role, json.dumps(bare.to_dict()), gold, len(mentions))
+    is_linking = (topic.extra or {}).get(KIND) == LINKING
+    return Entry(topic.id, role, json.dumps(bare.to_dict()), gold, len(mentions), is_linking)
 
 
 def find(db: Database, name: str) -> Row | None:
@@ -64,18 +93,19 @@ def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> l
     added = []
     for entry in entries:
         if old := find(db, entry.name):
-            if (old["role"], old["record"], old["gold"]) == (entry.role, entry.record, entry.gold):
+            is_same_role = old["role"] == entry.role or {old["role"], entry.role} == {TASK, TEXT}
+            if is_same_role and (old["record"], old["gold"]) == (entry.record, entry.gold):
                 if old["withdrawn"]:
                     warn(f"topic {show(entry.name)} stays withdrawn; see `withdraw --undo`")
                 continue
             if not replacing:
-                what = "other content" if old["role"] == entry.role else f"the role {old['role']}"
+                what = "other content" if is_same_role else f"the role {old['role']}"
                 raise CrowdCorefError(
                     f"topic {show(entry.name)} is in the campaign already, with {what}; "
                     "leave it out, rename it, or give `add` the flag --replace"
                 )
             _set_aside(db, old)
-        _insert(db, entry)
+        insert_entry(db, entry)
         added.append(entry)
     _check_gold_stays_secret(db)
     if any(entry.role == QUALIFICATION for entry in added):
@@ -84,35 +114,55 @@ def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> l
     return added
 
 
-def _insert(db: Database, entry: Entry) -> None:
-    topic = insert(db, "topics", name=entry.name, role=entry.role, mentions=entry.mentions)
+def insert_entry(db: Database, entry: Entry, *, whole: int | None = None) -> None:
+    if whole and find(db, entry.name):
+        raise CrowdCorefError(
+            f"a passage needs the id {show(entry.name)}; rename the topic with it"
+        )
+    columns = {name: getattr(entry, name) for name in ("name", "role", "mentions", "is_linking")}
+    topic = insert(db, "topics", whole=whole, **columns)
     insert(db, "records", topic=topic, record=entry.record, gold=entry.gold)
     counting.recount(db, topic)
+    for passage in entry.passages:
+        insert_entry(db, passage, whole=topic)
+
+
+def _with_parts(db: Database, topic: int) -> list[Row]:
+    """A topic and, if it is a text, its passages and linking tasks."""
+    query = (
+        "SELECT * FROM topics WHERE (id = :id OR whole = :id) AND role != 'replaced' ORDER BY id"
+    )
+    found = db.execute(query, {"id": topic}).fetchall()
+    if not found:
+        raise NotFound("there is no such topic")
+    if whole := scalar(db, "SELECT name FROM topics WHERE id = ?", found[0]["whole"]):
+        raise Conflict(f"{show(found[0]['name'])} is part of {show(whole)}; name the whole text")
+    return found
 
 
 def _set_aside(db: Database, old: Row) -> None:
     """It is kept under another name, so that somebody in mid-task can still hand in and be paid."""
-    if scalar(db, "SELECT 1 FROM claims WHERE topic = ? AND submitted_at", old["id"]):
-        raise Conflict(
-            f"topic {show(old['name'])} has answers, so it cannot be replaced; withdraw it, and "
-            "add the new one under another id"
+    for part in _with_parts(db, old["id"]):
+        if scalar(db, "SELECT 1 FROM claims WHERE topic = ? AND submitted_at", part["id"]):
+            raise Conflict(
+                f"topic {show(old['name'])} has answers, so it cannot be replaced; withdraw it, "
+                "and add the new one under another id"
+            )
+        db.execute(
+            "UPDATE topics SET name = ?, role = ?, withdrawn = TRUE WHERE id = ?",
+            (f"{part['name']} (replaced {new_token()[:6]})", REPLACED, part["id"]),
         )
-    db.execute(
-        "UPDATE topics SET name = ?, role = ?, withdrawn = TRUE WHERE id = ?",
-        (f"{old['name']} (replaced {new_token()[:6]})", REPLACED, old["id"]),
-    )
-    counting.recount(db, old["id"])
+        counting.recount(db, part["id"])
 
 
 def withdraw(db: Database, topic: int, *, undo: bool = False) -> None:
     """Nobody gets it any more, and it is in no export. Its answers are kept, and paid."""
-    query = "SELECT name, role FROM topics WHERE id = ? AND role != ?"
-    if (found := db.execute(query, (topic, REPLACED)).fetchone()) is None:
-        raise NotFound("there is no such topic")
-    cause = f"{show(found['name'])} was {'put back' if undo else 'withdrawn'}"
-    with changes.judging_again(db, cause) if found["role"] == QUALIFICATION else nullcontext():
-        db.execute("UPDATE topics SET withdrawn = ? WHERE id = ?", (not undo, topic))
-        counting.recount(db, topic)
+    parts = _with_parts(db, topic)
+    cause = f"{show(parts[0]['name'])} was {'put back' if undo else 'withdrawn'}"
+    with changes.judging_again(db, cause) if parts[0]["role"] == QUALIFICATION else nullcontext():
+        for part in parts:
+            db.execute("UPDATE topics SET withdrawn = ? WHERE id = ?", (not undo, part["id"]))
+            counting.recount(db, part["id"])
 
 
 def _warn_of_a_short_qualification(db: Database) -> None:
@@ -170,16 +220,21 @@ def shown(db: Database, topic: int) -> Topic:
 @lru_cache(maxsize=512)
 def _anonymous(record: str) -> Topic:
     data = json.loads(record)
-    starts = [document["start"] for document in data.get("documents", ())]
-    documents = [Document(str(number), start) for number, start in enumerate(starts, 1)]
+    # A linking task's headings say where each excerpt is from.
+    is_linking = data.get(KIND) == LINKING
+    documents = [
+        Document(document["id"] if is_linking else str(number), document["start"])
+        for number, document in enumerate(data.get("documents", ()), 1)
+    ]
+    passed_on = (SPEAKERS, CONTEXT, *((KIND, PART) if is_linking else ()))
     return Topic(
         "task",
         data["tokens"],
         spaces=data.get("spaces"),
         sentence_starts=data.get("sentence_starts", ()),
-        documents=tuple(documents) if len(documents) > 1 else (),
+        documents=tuple(documents) if len(documents) > 1 or is_linking else (),
         mentions=data["mentions"],
-        extra={name: data[name] for name in (SPEAKERS, CONTEXT, KIND) if name in data},
+        extra={name: data[name] for name in passed_on if name in data},
     )
 
 

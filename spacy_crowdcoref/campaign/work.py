@@ -135,7 +135,8 @@ def _store(db: Database, claim: Row, submitted: Mapping[str, Any]) -> None:
 def note_effort(db: Database, claim: Row, brief: Brief, answer: Annotation) -> None:
     """Every mention that was offered counts, also where one span has swallowed them all."""
     mentions = max(len(brief.due), len({*labelled(answer), *answer.rejected}))
-    flags = flags_of(answer, brief.due, expects_links=claim["asked"] is None)
+    is_linking = scalar(db, "SELECT is_linking FROM topics WHERE id = ?", claim["topic"])
+    flags = flags_of(answer, brief.due, expects_links=not (claim["asked"] or is_linking))
     db.execute(
         "UPDATE claims SET mentions = ?, flags = ? WHERE id = ?",
         (mentions, ",".join(flags), claim["id"]),

@@ -4,7 +4,7 @@ import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from importlib.util import find_spec
 from math import ceil
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from ..data.records import Topic
 from ..errors import CrowdCorefError, show, show_some, warn
 from ..io.corpus import read, writer_for
+from ..passages.sizes import DEFAULT_SIZE
 from .flags import AddCommand, add_json, add_output, commands_of, write_output
 from .reading import add_reading, reading_settings
 from .tables import aligned
@@ -97,6 +98,13 @@ def _add_topics(parser: ArgumentParser, count: str) -> None:
     parser.add_argument("task", metavar="TASKS", nargs=count, type=Path, help="files or folders")
     for role, summary in _GOLD_ROLES.items():
         parser.add_argument(f"--{role}", metavar="FILE", type=Path, action="append", help=summary)
+    parser.add_argument(
+        "--mentions",
+        metavar="N",
+        type=int,
+        default=DEFAULT_SIZE,
+        help="split long tasks into passages of about this many (default: %(default)s; 0: never)",
+    )
     add_reading(parser)
 
 
@@ -128,19 +136,27 @@ def create(arguments: Namespace) -> None:
     from ..campaign.folder import CONFIG, Campaign
 
     by_role = _topics(arguments)
-    Campaign.create(arguments.folder, by_role)
+    made = Campaign.create(arguments.folder, by_role, size=arguments.mentions)
     counts = _counted({role: len(topics) for role, topics in by_role.items()})
     print(f"Made a campaign of {counts}; see {arguments.folder / CONFIG}", file=sys.stderr)
+    _say_split([text["passages"] for text in _overview(made)["texts"]])
+
+
+def _say_split(passages: Sequence[int]) -> None:
+    if passages:
+        texts = "1 long text" if len(passages) == 1 else f"{len(passages)} long texts"
+        print(f"Split {texts} into {sum(passages)} passages", file=sys.stderr)
 
 
 def add(arguments: Namespace) -> None:
     from ..campaign import topics
 
-    opened, entries = _open(arguments), topics.prepare(_topics(arguments))
+    opened, entries = _open(arguments), topics.prepare(_topics(arguments), size=arguments.mentions)
     if not entries:
         raise CrowdCorefError("give TASKS, --practice, --qualification or --gold")
     added = opened.add(entries, replacing=arguments.replace)
     print(f"Added {_counted(Counter(entry.role for entry in added))}", file=sys.stderr)
+    _say_split([len(entry.passages) for entry in added if entry.passages])
 
 
 def import_labels(arguments: Namespace) -> None:
@@ -239,15 +255,27 @@ def status(arguments: Namespace) -> None:
     print("Open claims: {open_claims}".format_map(progress))
     if not progress["up_to_date"]:
         print("Labels have changed since the last aggregation; the server makes the next.")
+    if state["texts"]:
+        header = ["text", "stage", "passages finished", "linking tasks finished"]
+        print("", aligned([header, *map(_text_row, state["texts"])]), sep="\n")
     if state["workers"]:
-        header = "worker status tasks reviews reliability test gold mentions/h minutes flags"
-        print("", aligned([header.split(), *map(_worker_row, state["workers"])]), sep="\n")
+        columns = "worker status tasks reviews reliability test gold mentions/h minutes flags"
+        print("", aligned([columns.split(), *map(_worker_row, state["workers"])]), sep="\n")
+
+
+def _printable(name: str) -> str:
+    return name if name.isprintable() else repr(name)
+
+
+def _text_row(text: Mapping[str, Any]) -> list[str]:
+    shares = (f"{text[f'{part}_finished']} of {text[part]}" for part in ("passages", "linking"))
+    return [_printable(text["name"]), text["stage"], *shares]
 
 
 def _worker_row(worker: Mapping[str, Any]) -> list[str]:
     scores = [worker[name] for name in ("reliability", "qualification_score", "gold_score")]
     return [
-        worker["name"] if worker["name"].isprintable() else repr(worker["name"]),
+        _printable(worker["name"]),
         *(str(worker[name]) for name in ("status", "tasks", "reviews")),
         *("-" if score is None else f"{score:.2f}" for score in scores),
         str(worker["mentions_per_hour"] or "-"),

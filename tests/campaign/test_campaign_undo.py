@@ -28,10 +28,11 @@ from spacy_crowdcoref.data.confidence import UNSURE_BELOW
 ONE_EACH, TWO_EACH = {"assignment.annotators": 1}, {"assignment.annotators": 2}
 HER_IS_NEW = [ANN[:2], BOB, ANN[2:], MAP, TOWN]
 LABELS = "--annotations"
+DEMANDING = 0.85
 
 
-def unsure(topics):
-    return sum(link.confidence < UNSURE_BELOW for topic in topics for link in topic.links)
+def unsure(topics, below=UNSURE_BELOW):
+    return sum(link.confidence < below for topic in topics for link in topic.links)
 
 
 @pytest.mark.parametrize("switch", ["paused", "left_out"])
@@ -215,7 +216,7 @@ class Study:
         chains = aggregate(crowd) if crowd else []
         names = [name for topic in annotators(crowd).values() for name in topic]
         assert page["annotations"] == sum("rev" not in name for name in names)
-        assert page["unsure_mentions"] == unsure(chains)
+        assert page["unsure_mentions"] == unsure(chains, DEMANDING)
         assert page["extra_annotations"] <= page["budget"]
         assert not release.left_out.keys() & {name.split()[0] for name in names}
         topics = site.organiser.call("GET", "organiser/topics")["topics"]
@@ -225,7 +226,7 @@ class Study:
             if topic.id in finished:
                 assert sum("rev" not in a.annotator for a in topic.annotations) >= 2
                 is_reviewed = any("review_of" in a.extra for a in topic.annotations)
-                assert is_reviewed or not unsure([result])
+                assert is_reviewed or not unsure([result], DEMANDING)
         return page | {"aggregated_at": None}, topics, crowd
 
 
@@ -237,7 +238,7 @@ def test_the_page_and_the_exports_agree_whatever_happens(tmp_path, wait, mode):
         tmp_path / "study", {"task": [gold_text(f"t{n}") for n in range(4)]}
     ).path
     settings = {"review.mode": mode, "consensus.budget": 2, "limits.requests_per_minute": 10**6}
-    write_settings(folder, TWO_EACH | settings)
+    write_settings(folder, TWO_EACH | settings | {"consensus.confidence": DEMANDING})
     study = Study(Random(mode), wait)
     for _restart in range(3):
         with served(folder) as site:

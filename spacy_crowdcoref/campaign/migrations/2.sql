@@ -23,12 +23,13 @@ ALTER TABLE topics DROP extra_granted_at;
 -- From the last aggregation, like `unsure` and `unsure_share`.
 ALTER TABLE topics ADD expected_errors REAL NOT NULL DEFAULT 0;
 ALTER TABLE topics ADD stops INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE topics ADD unlinked INTEGER NOT NULL DEFAULT 0;  -- a text's linking tasks still to open
 ALTER TABLE topics ADD questions INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE topics ADD gain REAL NOT NULL DEFAULT 0;  -- expected of each question
 UPDATE topics SET mentions = (
     SELECT json_array_length(record, '$.mentions') FROM records WHERE topic = topics.id
 );
-CREATE INDEX topics_in_need ON topics (taken DESC, id) WHERE taken < wanted;
+CREATE INDEX topics_in_need ON topics (taken DESC, is_linking DESC, id) WHERE taken < wanted;
 CREATE INDEX topics_by_doubt ON topics (unsure_share DESC, id);
 CREATE INDEX topics_with_extra ON topics (extra) WHERE extra > 0;
 CREATE INDEX topics_by_whole ON topics (whole) WHERE whole IS NOT NULL;
@@ -38,10 +39,11 @@ CREATE TABLE findings (
     topic INTEGER PRIMARY KEY REFERENCES topics,
     consensus TEXT NOT NULL,
     stops TEXT NOT NULL,  -- for a reviewer
-    questions TEXT NOT NULL  -- for another annotator
+    questions TEXT NOT NULL,  -- for another annotator
+    linking TEXT NOT NULL  -- the records of those linking tasks
 );
 INSERT INTO findings
-SELECT topic, json_extract(dispute, '$.consensus'), json_extract(dispute, '$.stops'), '[]'
+SELECT topic, json_extract(dispute, '$.consensus'), json_extract(dispute, '$.stops'), '[]', '[]'
 FROM records WHERE dispute IS NOT NULL;
 UPDATE topics SET stops = (SELECT json_array_length(stops) FROM findings WHERE topic = topics.id)
 WHERE id IN (SELECT topic FROM findings) AND NOT reviews_done;

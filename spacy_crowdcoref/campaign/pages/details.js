@@ -6,6 +6,7 @@ import { decisionButtons, withdrawalButton } from "./decisions.js";
 import { figure, flagMarks, fraction, go, panel, table, visit, whole } from "./parts.js";
 import { COLUMNS } from "./roster.js";
 import { stageInWords } from "./summary.js";
+import { topicTable } from "./topics.js";
 
 /** @import { Comparison, Disagreement, Layout } from "../../web/evidence.js" */
 /** @import { Desk } from "./desk.js" */
@@ -96,12 +97,16 @@ export function taskView(task, { span }) {
   return [panel(`${task.author} on ${task.topic_name}`, tools, facts, element)];
 }
 
-/** @type {(desk: Desk, data: TopicRow & { tasks: TaskRow[], against: string, chains: Layout }) => HTMLElement[]} */
+/** @type {(desk: Desk, data: TopicRow & { tasks: TaskRow[], parts: TopicRow[], against: string, chains: Layout }) => HTMLElement[]} */
 export function topicView(desk, topic) {
   const stage = make("p", {}, make("strong", {}, `${stageInWords(topic.stage)}. `), topic.why);
   const hint = make("span", { class: "aside" }, "A dashed mention is unsure.");
+  const tool = topic.whole
+    ? go("The whole text", { view: "topics", id: topic.whole })
+    : withdrawalButton(desk, topic);
+  const work = topic.parts.length ? topicTable(topic.parts) : taskTable(topic.tasks, "author");
   return [
-    panel(topic.name, [withdrawalButton(desk, topic)], stage, taskTable(topic.tasks, "author")),
+    panel(topic.name, [tool], stage, work),
     panel(topic.against, [hint], drawChains(topic.chains)),
   ];
 }

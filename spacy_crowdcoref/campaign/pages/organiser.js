@@ -10,7 +10,7 @@ import { downloads } from "./downloads.js";
 import { go, panel, redraw } from "./parts.js";
 import { Roster } from "./roster.js";
 import { aggregationNote, summary } from "./summary.js";
-import { TopicList } from "./topics.js";
+import { textTable, TopicList } from "./topics.js";
 
 /** @import { Overview, Place } from "./types.js" */
 
@@ -26,6 +26,8 @@ const trouble = make("div", { class: "notice", role: "alert" });
 const notice = make("div", { class: "notice", role: "alert" });
 const progress = make("div");
 const waysIn = make("div");
+const texts = make("div");
+const textPanel = panel("Long texts", [], texts);
 const roster = new Roster(desk);
 const topics = new TopicList(desk);
 const aggregateNow = button("Aggregate now", () => desk.act(() => desk.call("POST", "aggregate")));
@@ -33,6 +35,7 @@ const front = make(
   "main",
   { hidden: true },
   panel("Progress", [note, aggregateNow], progress),
+  textPanel,
   panel("Workers", [roster.filter], make("div", { class: "scroller" }, roster.table)),
   make(
     "div",
@@ -78,6 +81,8 @@ function drawOverview(overview) {
   note.textContent = aggregationNote(overview);
   fill(progress, summary(overview.progress));
   roster.update(overview.workers);
+  textPanel.hidden = !overview.texts.length;
+  if (isNews(texts, overview.texts)) redraw(texts, textTable(overview.texts));
   if (isNews(notice, overview.notice)) {
     const dismiss = button("Dismiss", () => desk.act(() => desk.call("DELETE", "notice")));
     fill(notice, overview.notice ? [`Changed: ${overview.notice}.`, dismiss] : []);

@@ -1,4 +1,4 @@
-// The organiser's list of topics, a page at a time.
+// The organiser's lists: long texts, and topics a page at a time.
 
 import { make } from "../../web/elements.js";
 import { button } from "./controls.js";
@@ -6,9 +6,32 @@ import { go, redraw, table, whole } from "./parts.js";
 import { stageInWords } from "./summary.js";
 
 /** @import { Desk } from "./desk.js" */
-/** @import { TopicRow } from "./types.js" */
+/** @import { TextRow, TopicRow } from "./types.js" */
 
-const HEADINGS = ["Topic", "Stage", "#Mentions", "#Annotations", "#Unsure", "Why"];
+/** @param {TopicRow[]} topics */
+export function topicTable(topics) {
+  const rows = topics.map((topic) => [
+    go(topic.name, { view: "topics", id: topic.id }),
+    stageInWords(topic.stage),
+    ...[topic.mentions, topic.annotations, topic.unsure].map((n) => (n === null ? n : whole(n))),
+    topic.why,
+  ]);
+  const headings = ["Topic", "Stage", "#Mentions", "#Annotations", "#Unsure", "Why"];
+  return table(headings, rows, "No topic matches.");
+}
+
+/** @param {TextRow[]} texts */
+export function textTable(texts) {
+  const rows = texts.map((text) => [
+    go(text.name, { view: "topics", id: text.id }),
+    stageInWords(text.stage),
+    whole(text.mentions),
+    `${text.passages_finished} of ${text.passages}`,
+    `${text.linking_finished} of ${text.linking}`,
+  ]);
+  const headings = ["Text", "Stage", "#Mentions", "#Passages finished", "#Linking tasks finished"];
+  return table(headings, rows, "");
+}
 
 export class TopicList {
   #desk;
@@ -35,13 +58,7 @@ export class TopicList {
     if (query !== this.#query() || this.#shown === JSON.stringify(page)) return;
     if (this.#start && !page.total) return this.#turnTo(0);
     this.#shown = JSON.stringify(page);
-    const rows = page.topics.map((topic) => [
-      go(topic.name, { view: "topics", id: topic.id }),
-      stageInWords(topic.stage),
-      ...[topic.mentions, topic.annotations, topic.unsure].map((n) => (n === null ? n : whole(n))),
-      topic.why,
-    ]);
-    const end = this.#start + rows.length;
+    const end = this.#start + page.topics.length;
     const pager = make(
       "div",
       { class: "pager" },
@@ -49,11 +66,7 @@ export class TopicList {
       this.#start > 0 && button("Previous", () => this.#turnTo(this.#start - page.per_page)),
       end < page.total && button("Next", () => this.#turnTo(end)),
     );
-    redraw(
-      this.element,
-      table(HEADINGS, rows, "No topic matches."),
-      page.total > rows.length && pager,
-    );
+    redraw(this.element, topicTable(page.topics), page.total > page.topics.length && pager);
   }
 
   #query() {

@@ -70,10 +70,21 @@
  * @property {string} name
  * @property {string} stage
  * @property {number} mentions
+ * @property {number | null} whole
  * @property {boolean} withdrawn
  * @property {number | null} annotations
  * @property {number | null} unsure
  * @property {string} why
+ *
+ * @typedef {object} TextRow
+ * @property {number} id
+ * @property {string} name
+ * @property {string} stage
+ * @property {number} mentions
+ * @property {number} passages
+ * @property {number} passages_finished
+ * @property {number} linking
+ * @property {number} linking_finished
  *
  * @typedef {{ view: "workers" | "tasks" | "topics", id: number, span?: [number, number] }} Place
  *
@@ -81,6 +92,7 @@
  * @property {string} title
  * @property {string} notice
  * @property {Progress} progress
+ * @property {TextRow[]} texts
  * @property {WorkerRow[]} workers
  * @property {Record<string, string>} ways_in
  * @property {{ running: boolean, error: string | null }} aggregation

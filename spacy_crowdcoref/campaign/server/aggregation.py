@@ -7,7 +7,7 @@ from contextlib import suppress
 from functools import partial
 from io import BytesIO
 
-from .. import claims, consensus
+from .. import claims, consensus, texts
 from ..database import scalar
 from ..folder import Campaign
 from . import child
@@ -50,6 +50,8 @@ class Aggregation:
                     self._running = True
                     await self._run_once()
                     self._error = None
+                if texts.ready_to_link(self._store.reader, self._store.config):
+                    await self._store.write(partial(texts.open_linking, config=self._store.config))
             except Exception as error:  # Workers can go on without it, and it is tried again.
                 _log.error("aggregation failed: %s", error)
                 self._asked.clear()

@@ -53,8 +53,8 @@ async def run(campaign: Campaign, *arguments: str) -> bytes:
 def assess(campaign: Campaign) -> bytes:
     """The reliabilities on one line, and then a finding on each."""
     with campaign.connected() as db:
-        _, reliability, findings = consensus.assess(db)
-    return "\n".join(map(json.dumps, [reliability, *findings])).encode()
+        found = consensus.assess(db)
+    return "\n".join(map(json.dumps, [found.reliability, *found.findings])).encode()
 
 
 def _download(campaign: Campaign, name: str, pseudonyms: bool) -> bytes:

@@ -1,0 +1,154 @@
+"""Long texts: split into passages, joined by linking tasks, and exported whole."""
+
+import pytest
+from annotating import annotate_as, read_member
+from browsing import click, hand_in, heading
+from campaigning import annotators, refused, served, write_settings
+from playwright.sync_api import expect
+
+from spacy_crowdcoref import Annotation, Topic, aggregate, stitch
+
+FRIENDS = ["Boris", "Carl", "Dmitri", "Boris", "Erik", "Fritz"]
+
+
+def story(name="story"):
+    """Greta is in every passage, and Boris comes back after a while."""
+    tokens, starts, chains = [], [], {}
+    for friend in FRIENDS:
+        starts.append(at := len(tokens))
+        tokens += f"Greta met {friend} , and she thanked him .".split()
+        for offset, entity in {0: "Greta", 2: friend, 5: "Greta", 7: friend}.items():
+            chains.setdefault(entity, []).append((at + offset, at + offset + 1))
+    return Topic(name, tokens, sentence_starts=starts, clusters=list(chains.values()))
+
+
+def by_name(task):
+    """What a careful reader answers, in a passage or in a linking task."""
+    tokens, chains = task["tokens"], {}
+    for start, end in task["mentions"]:
+        entity = {"she": "Greta", "him": tokens[start - 5]}.get(tokens[start], tokens[start])
+        chains.setdefault(entity, []).append([start, end])
+    return list(chains.values())
+
+
+def work(worker):
+    """The kinds of task that the worker did."""
+    kinds = []
+    for task in iter(worker.claim, None):
+        worker.submit(task, by_name(record := task["config"]["task"]))
+        kinds.append(record.get("crowdcoref_kind", "passage"))
+    return kinds
+
+
+@pytest.fixture
+def site(campaign, file, tmp_path, aggregating_in_a_thread):
+    messages = campaign("create", tmp_path / "study", file(story()), "--mentions", 8)[2]
+    assert "Split 1 long text into 3 passages" in messages
+    write_settings(tmp_path / "study", {"assignment.annotators": 1})
+    with served(tmp_path / "study") as site:
+        yield site
+
+
+def text_row(site):
+    (row,) = site.overview()["texts"]
+    return row
+
+
+def test_a_text_goes_through_annotation_and_linking_in_the_browser(site, page, export):
+    page.goto(site.invite("worker").link)
+    click(page, "Start")
+
+    def do_a_task():
+        page.locator("crowd-coref .text").wait_for()
+        task = read_member(page, "config.task")
+        annotate_as(page, by_name(task))
+        hand_in(page)
+        return task.get("crowdcoref_kind")
+
+    assert [do_a_task() for _ in range(3)] == [None] * 3
+    site.aggregate()
+    while text_row(site)["stage"] != "finished":
+        heading(page, "No task is waiting")
+        click(page, "Check again")
+        expect(page.locator("crowd-coref")).to_contain_text("Passage 3")
+        assert do_a_task() == "linking"
+        site.aggregate()
+    (whole,) = export(site)
+    assert (whole.id, whole.tokens, export.messages.count("warning")) == (
+        "story",
+        story().tokens,
+        0,
+    )
+    assert whole.clusters == story().clusters
+
+    page.goto(site.organiser_link)
+    expect(page.get_by_role("region", name="Long texts")).to_contain_text("Finished243 of 3")
+    page.get_by_role("button", name="story", exact=True).first.click()
+    expect(page.locator('[data-chain="1"]')).to_have_count(12)
+
+
+def test_linking_waits_for_every_passage_and_an_early_export_says_so(site, campaign, export):
+    worker, slow = site.invite("worker"), site.invite("slow")
+    held = slow.claim()
+    assert work(worker) == ["passage"] * 2
+    site.aggregate()
+    assert (worker.claim(), text_row(site)["stage"]) == (None, "annotating")
+    (early,) = export(site)
+    assert "passages without an annotation" in export.messages
+    assert "still need linking" in export.messages
+    assert site.progress()["unsure_mentions"] == sum(link.confidence < 0.7 for link in early.links)
+    slow.submit(held, by_name(held["config"]["task"]))
+    site.aggregate()
+    assert text_row(site)["stage"] == "linking"
+    assert worker.claim()["config"]["rejectable"] is False
+    assert set(work(worker)) == {"linking"}
+    assert site.row("worker")["flags"] == ["too fast"]
+    site.aggregate()
+    assert "3 of 3" in campaign("status", site.folder)[1]
+    by_hand = stitch([story()], aggregate(export(site, "--annotations")))
+    assert by_hand[0].clusters == export(site)[0].clusters == story().clusters
+
+
+def test_a_text_is_linked_again_for_the_labels_that_count_now(site, export):
+    work(site.invite("first"))
+    site.aggregate()
+    work(linker := site.invite("linker"))
+    site.aggregate()
+    assert text_row(site)["stage"] == "finished"
+    site.change("linker", left_out=True)
+    assert text_row(site)["stage"] == "linking"
+    assert len(export(site)[0].clusters) > len(story().clusters)
+    site.change("linker", left_out=False)
+    site.aggregate()
+    assert (text_row(site)["stage"], linker.claim()) == ("finished", None)
+
+
+def test_a_text_is_added_withdrawn_and_replaced_as_a_whole(site, campaign, file):
+    assert "nothing new" in campaign("add", site.folder, file(story()))[2]
+    refused(campaign("withdraw", site.folder, "story-passage-002"), "name the whole text")
+    shorter = Topic("story", ["Greta", "left"], mentions=[[0, 1]])
+    campaign("add", site.folder, file(shorter), "--replace")
+    assert (site.overview()["texts"], site.progress()["topics"]) == ([], 1)
+    campaign("add", site.folder, file(story("sequel")), "--mentions", 8)
+    assert site.progress()["topics"] == 4
+    campaign("withdraw", site.folder, "sequel")
+    assert site.progress()["topics"] == 1
+
+
+def test_labels_of_the_whole_text_are_imported_into_its_passages(site, campaign, file, export):
+    pilot = Topic(
+        "story", story().tokens, annotations=[Annotation("ann", clusters=story().clusters)]
+    )
+    assert "will be asked again" in campaign("import", site.folder, file(pilot))[2]
+    passages = export(site, "--annotations")
+    assert list(annotators(passages).values()) == [["ann"]] * 3
+    for passage in map(Topic.to_dict, passages):
+        assert sorted(passage["annotations"][0]["clusters"]) == by_name(passage)
+    site.aggregate()
+    assert set(work(site.invite("worker"))) == {"linking"}
+
+
+def test_a_task_that_is_left_too_long_for_a_person_is_warned_of(campaign, file, tmp_path):
+    long = file(Topic("long", ["it"] * 300, mentions=[[n, n + 1] for n in range(300)]))
+    assert "crowdcoref split" in campaign("create", tmp_path / "a", long, "--mentions", 0)[2]
+    assert "into 2 passages" in campaign("create", tmp_path / "b", long)[2]
