@@ -1,13 +1,14 @@
 """A resolver's reading of a topic, kept in an extra field so that aggregating needs no torch."""
 
 import hashlib
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from ..errors import CrowdCorefError, at, show
 from . import fields
-from .fields import Mention
+from .fields import Cluster, Mention
 from .records import Topic, unchecked_replace
 
 READING = "crowdcoref_reading"
@@ -76,6 +77,27 @@ def with_reading(topic: Topic, reading: Reading | None) -> Topic:
             ],
         }
     return unchecked_replace(topic, extra=extra or None)
+
+
+def chains_of(reading: Reading) -> tuple[Cluster, ...]:
+    """The resolver's own chains, singletons included."""
+    entities: list[int] = []
+    chains = defaultdict(list)
+    for place, mention in enumerate(reading.mentions):
+        entity = likeliest_entity(reading.new[place], reading.antecedents[place], entities)
+        entities.append(place if entity is None else entity)
+        chains[entities[-1]].append(mention)
+    return tuple(map(tuple, chains.values()))
+
+
+def likeliest_entity(
+    new: float, antecedents: Iterable[tuple[int, float]], entities: Sequence[int]
+) -> int | None:
+    """`entities` holds each earlier mention's. None stands for a new one."""
+    totals: dict[int | None, float] = defaultdict(float, {None: new})
+    for place, probability in antecedents:
+        totals[entities[place]] += probability
+    return max(totals, key=totals.__getitem__)
 
 
 def _parsed(data: Mapping[str, Any], token_count: int) -> Reading:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -31,17 +32,12 @@ class Encoder:
 
     def embed(self, text: Text) -> Floats:
         """(tokens, width). The model is loaded only when a text is not in the cache."""
-        folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("spacy-crowdcoref"))
-        path = folder / "embeddings" / f"{self._key(text)}.npy"
+        path = cache_folder() / "embeddings" / f"{self._key(text)}.npy"
         try:
             return np.asarray(np.load(path, allow_pickle=False))
         except (OSError, ValueError, EOFError):  # absent or damaged
             vectors = _load_transformer(self, self._identity)(text)
-        try:
-            with replacing(path) as draft, draft.open("wb") as stream:
-                np.save(stream, vectors)
-        except CrowdCorefError:
-            warn(f"embeddings are not cached: {folder} cannot be written; set {CACHE_VARIABLE}")
+        store_in_cache(path, lambda stream: np.save(stream, vectors))
         return vectors
 
     def _key(self, text: Text) -> str:
@@ -60,6 +56,22 @@ class Encoder:
             return self.name
         files = [(f.name, f.stat()) for f in sorted(folder.iterdir()) if f.is_file()]
         return str([str(folder.resolve()), *((n, s.st_size, s.st_mtime_ns) for n, s in files)])
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("spacy-crowdcoref"))
+
+
+def store_in_cache(path: Path, save: Callable[[BinaryIO], object]) -> None:
+    """`path` lies in a folder of the cache that is named after what it holds."""
+    try:
+        with replacing(path) as draft, draft.open("wb") as stream:
+            save(stream)
+    except CrowdCorefError:
+        warn(
+            f"{path.parent.name} are not cached: {cache_folder()} cannot be written; "
+            f"set {CACHE_VARIABLE}"
+        )
 
 
 def portable_name(name: str) -> str:

@@ -1,8 +1,6 @@
 """Token vectors through spacy-transformers: the mean of a transformer's last four layers."""
 
-import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +11,6 @@ from spacy.vocab import Vocab
 from spacy_transformers.layers import TransformerModel
 from spacy_transformers.span_getters import get_doc_spans
 from thinc.api import to_numpy
-from transformers.utils import logging as transformers_logging
 
 from ..aggregators.votes import Floats, Text
 from ..errors import CrowdCorefError, first_line, show
@@ -21,6 +18,7 @@ from ..runtime.forking import survive_fork
 from ..runtime.progress import track
 from .devices import working_device
 from .int8 import quantise
+from .pretrained import quiet
 
 LAYERS = 4
 WINDOW = 128
@@ -45,7 +43,7 @@ class Transformer:
             name, get_doc_spans, {"use_fast": True}, {"output_hidden_states": True}
         )
         try:
-            with _quiet():
+            with quiet():
                 self._model.initialize()
         except Exception as error:  # the hub, the tokenizer and the model each raise their own
             cause = first_line(error)
@@ -116,19 +114,3 @@ class Transformer:
 def _joins(window: _Window, batch: list[_Window], limit: int) -> bool:
     longest = batch[0].pieces
     return (len(batch) + 1) * longest <= limit and window.pieces >= _LEAST_FILLED * longest
-
-
-@contextmanager
-def _quiet() -> Iterator[None]:
-    """Hide the report that the checkpoint's unused task head was not loaded, and bars in logs."""
-    verbosity = transformers_logging.get_verbosity()
-    had_bars = transformers_logging.is_progress_bar_enabled()
-    transformers_logging.set_verbosity_error()
-    if not sys.stderr.isatty():
-        transformers_logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        if had_bars:
-            transformers_logging.enable_progress_bar()
-        transformers_logging.set_verbosity(verbosity)

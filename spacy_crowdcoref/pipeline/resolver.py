@@ -1,0 +1,152 @@
+"""The `crowdcoref_resolver` component. Every spaCy process imports this, so it stays light."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Self
+
+import srsly
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.util import minibatch
+
+from ..data.readings import READING, Reading, chains_of, with_reading
+from ..data.records import unchecked_replace
+from ..doc.conversion import CLUSTER_PREFIX, doc_to_task, set_extra, show_chains
+from ..errors import CrowdCorefError, show
+from ..resolver.folder import ENGLISH, FILES, Saved, write_files
+from ..resolver.resolving import Resolver, check_resolver, task_of
+
+FACTORY = "crowdcoref_resolver"
+# The value of `resolver` in the config, for which the saved files stand.
+_CONFIGURED = "configured.txt"
+
+
+@Language.factory(
+    FACTORY,
+    assigns=["doc.spans"],
+    requires=["doc.spans"],
+    default_config={
+        "resolver": ENGLISH,
+        "encoder": None,
+        "precision": None,
+        "device": None,
+        "span_cluster_prefix": CLUSTER_PREFIX,
+        "scorer": {"@scorers": "crowdcoref.Scorer.v1"},
+    },
+)
+def make_resolver(
+    nlp: Language,
+    name: str,
+    resolver: Any,
+    encoder: str | None,
+    precision: str | None,
+    device: str | None,
+    span_cluster_prefix: str,
+    scorer: Any,
+) -> "CorefResolver":
+    options = {"encoder": encoder, "precision": precision, "device": device}
+    return CorefResolver(
+        resolver, name, options=options, span_cluster_prefix=span_cluster_prefix, scorer=scorer
+    )
+
+
+class CorefResolver(Pipe):
+    """Reads `doc.spans["mentions"]`, and leaves its chains and its reading on the Doc.
+
+    A saved pipeline has its own copy of a trained resolver, whose folder may then be gone. So the
+    resolver's name is looked up on first use, and not when the component is made.
+    """
+
+    def __init__(
+        self,
+        resolver: Any,
+        name: str,
+        *,
+        options: dict[str, str | None],
+        span_cluster_prefix: str,
+        scorer: Any,
+    ) -> None:
+        self.name = name
+        self.span_cluster_prefix = span_cluster_prefix
+        self.scorer = scorer
+        self._given, self._options = resolver, options
+        self._resolver: Resolver | None = None
+
+    @property
+    def resolver(self) -> Resolver:
+        if self._resolver is None:
+            self._resolver = self._checked(self._given)
+        return self._resolver
+
+    def __call__(self, doc: Doc) -> Doc:
+        self.set_annotations([doc], self.predict([doc]))
+        return doc
+
+    def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
+        for docs in minibatch(stream, size=batch_size):
+            try:
+                readings = self.predict(docs)
+            except Exception:
+                # Once more one by one, so that only the Doc at fault reaches the error handler.
+                yield from super().pipe(docs)
+            else:
+                self.set_annotations(docs, readings)
+                yield from docs
+
+    def predict(self, docs: Sequence[Doc]) -> list[Reading | None]:
+        return self.resolver([task_of(doc_to_task(doc)) for doc in docs])
+
+    def set_annotations(self, docs: Sequence[Doc], readings: Sequence[Reading | None]) -> None:
+        for doc, reading in zip(docs, readings, strict=True):
+            task = with_reading(doc_to_task(doc), reading)
+            set_extra(doc, READING, (task.extra or {}).get(READING))
+            if reading is not None:
+                result = unchecked_replace(task, clusters=chains_of(reading))
+                show_chains(doc, result, task.mentions, self.span_cluster_prefix)
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        if self.scorer is None:
+            return {}
+        examples = list(examples)
+        validate_examples(examples, "CorefResolver.score")
+        options = {"span_cluster_prefix": self.span_cluster_prefix, **kwargs}
+        return dict(self.scorer(examples, **options))
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return bytes(srsly.msgpack_dumps(self._files()))
+
+    def from_bytes(self, data: bytes, *, exclude: Iterable[str] = ()) -> Self:
+        return self._restore(srsly.msgpack_loads(data), self.name)
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        for name in (*FILES, _CONFIGURED):
+            Path(path, name).unlink(missing_ok=True)
+        write_files(self._files(), Path(path))
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> Self:
+        files = [Path(path, name) for name in (*FILES, _CONFIGURED)]
+        return self._restore({f.name: f.read_bytes() for f in files if f.is_file()}, str(path))
+
+    def _files(self) -> dict[str, bytes]:
+        source = self.resolver.source
+        if not isinstance(source, Saved):
+            return {}
+        return source.files() | {_CONFIGURED: str(self._given).encode()}
+
+    def _restore(self, files: dict[str, bytes], place: str) -> Self:
+        # A config that was overridden to name another resolver takes effect.
+        if files.get(_CONFIGURED) == str(self._given).encode():
+            self._resolver = self._checked(Saved.from_files(files, place))
+        return self
+
+    def _checked(self, given: Any) -> Resolver:
+        resolver = check_resolver(given, **self._options)
+        if isinstance(resolver.source, Path):
+            raise CrowdCorefError(
+                f"{self.name} cannot take a file of chains, such as {show(str(given))}; "
+                "attach it with `crowdcoref resolve`"
+            )
+        return replace(resolver, caches=False)

@@ -1,0 +1,1 @@
+"""A resolver: a small trained head on a frozen transformer. It uses torch, and no spaCy."""
