@@ -57,6 +57,13 @@ def add_commands(command: AddCommand) -> None:
         help="your own choice, in the columns topic and part, such as an earlier parts.csv",
     )
     parser.add_argument("--model", metavar="DIR", help="apply a trained model; do not fit")
+    parser.add_argument(
+        "--gold",
+        metavar="FILE",
+        dest="calibration_gold",
+        type=Path,
+        help="gold for some tasks, to which the confidences are recalibrated; it is not published",
+    )
     add_method(parser)
     add_encoder_settings(parser)
     add_workers(parser)

@@ -177,17 +177,17 @@ def _quality(facts: Facts) -> Iterator[str]:
         yield (
             f"{unsure} The method expects about {total['expected_wrong']:,.0f} of its "
             f"{total['mentions']:,} decisions to be wrong "
-            f"({total['expected_wrong'] / mentions:.1%}). That is its own estimate, and no "
-            "measurement against gold: it cannot see a mistake that all the labels share, or a "
-            "mention that nobody marked."
+            f"({total['expected_wrong'] / mentions:.1%}). That is its own estimate: it cannot see "
+            "a mistake that all the labels share, or a mention that nobody marked."
         )
+        yield facts["method"]["recalibration"] or "The estimate was not checked against gold."
     else:
         yield f"{unsure} This method's confidences are no probabilities, so no error rate is given."
 
 
 def _left_out(facts: Facts) -> Iterator[str]:
     lines = [
-        f"{_many(len(names), kind)}, as {reason}: {_codes(names)}"
+        f"{_many(len(names), kind)} ({reason}): {_codes(names)}"
         for kind in ("text", "annotator")
         for reason, names in facts["left_out"][f"{kind}s"].items()
     ]

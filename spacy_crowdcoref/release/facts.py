@@ -71,7 +71,7 @@ def crowd(run: Run, models: Collection[str], names: Pseudonyms) -> dict[str, Any
         "models": dict(sorted(by_model.items())),
         "resolvers": _tally(names.text(reading.resolver) for reading in readings),
         "reading_weight": _rounded(aggregator.reading_weight),
-        "copies": sorted(sorted(map(names.name, group)) for group in aggregator.copies()),
+        "copies": sorted(sorted(map(names.name, group)) for group in run.copies),
         "agreement": _rounded(agreed.figures),
         "pairs": agreed.pairs,
         "pairs_are_sampled": agreed.is_sampled,
@@ -101,7 +101,8 @@ def method(run: Run, settings: Settings, names: Pseudonyms) -> dict[str, Any]:
         "precision": engine.transformer().precision if engine.uses_transformer else None,
         "vectors": vectors and short(vectors),
         "trusted": sorted(map(names.name, present.intersection(engine.trusted))),
-        "is_calibrated": aggregator.calibrated,
+        "is_calibrated": aggregator.calibrated or run.calibration is not None,
+        "recalibration": run.calibration and str(run.calibration),
     }
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ..campaign.exports import for_release
 from ..campaign.folder import DATABASE
 from ..data.records import Annotation, Topic, labelled, named, unchecked_replace
 from ..passages.origins import origin_topic
@@ -54,10 +55,8 @@ def is_campaign(path: Path) -> bool:
 
 
 def campaign_labels(path: Path) -> Labels:
-    from ..campaign import exports
-    from ..campaign.folder import Campaign
-
-    return Labels(exports.annotations(Campaign.open(path)))
+    found = for_release(path)
+    return Labels(found.labelled, found.texts, found.left_out, found.unfinished)
 
 
 def marked_models(tasks: Iterable[Topic]) -> set[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any
@@ -23,12 +23,13 @@ from ..runtime.collector import patient_collector
 from . import facts as figures
 from . import folder, stand_off
 from .about import EXPECTED, About, read_about
+from .columns import with_published_chains
 from .labels import Labels, as_published, campaign_labels, is_campaign, marked_models
 from .parts import DEFAULT_SHARES, PARTS, Split, deal, read_parts
 from .provenance import backings_by_task
 from .texts import THIN, Selection, given_chains, select
 
-_EXCLUDED = "the corpus's makers excluded them"
+_EXCLUDED = "excluded by the corpus's makers"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,14 @@ class Request:
     # The parts that the user chose, by id or by group.
     parts: Mapping[str, str] = field(default_factory=dict)
     stand_off: bool = False
+
+    @property
+    def changes_anything(self) -> bool:
+        usual = Request(settings=Settings(), split=Split(), about=About())
+        return (
+            replace(self, settings=replace(self.settings, options=self.settings.options or None))
+            != usual
+        )
 
 
 def write_release(
@@ -91,6 +100,8 @@ def release(
         raise CrowdCorefError(f"{whole[0]}: a campaign or a release must be the only input")
     if whole and folder.is_release(whole[0]):
         facts, records = _with_text(whole[0], texts)
+        if request.changes_anything:
+            warn("a stand-off release only gets its text back; the other settings had no effect")
     else:
         labels = campaign_labels(whole[0]) if whole else Labels(_topics(inputs, read_labels))
         labels = replace(labels, texts=[*labels.texts, *_topics(texts, read)])
@@ -131,8 +142,12 @@ def _build(
 ) -> tuple[dict[str, Any], dict[str, list[Topic]]]:
     excluded = set(map(str, request.settings.exclude))
     everyone = annotators_of(labels.tasks) | set(labels.left_out)
-    if strangers := sorted(request.about.models - everyone):
-        raise CrowdCorefError(f"'models' has {show_some(strangers)}, which is no annotator")
+    for role, given in {"a model": request.about.models, "excluded": excluded}.items():
+        if strangers := sorted(given - everyone):
+            raise CrowdCorefError(
+                f"{show_some(strangers)} is named as {role}, and is no annotator; "
+                f"the annotators are {show_some(sorted(everyone)) or 'not named'}"
+            )
     models = request.about.models | marked_models(labels.tasks)
     names = Pseudonyms(everyone - models)
 
@@ -157,6 +172,8 @@ def _build(
     records = {name: sorted(own, key=lambda topic: topic.id) for name, own in records.items()}
     if request.stand_off:
         records = stand_off.masked(records)
+    else:
+        records = with_published_chains(records, published)
 
     left_out = {**dict.fromkeys(excluded, _EXCLUDED), **labels.left_out}
     facts = {
@@ -187,9 +204,7 @@ def _consensus(labels: Labels, settings: Settings) -> Run | None:
         return None
     # Labels are published only with their whole text, so the others must not sway the consensus.
     usable = [task for own in labels.by_text.values() if own.text for task in own.tasks]
-    excluded: Collection[str] = set(map(str, settings.exclude))
-    if strangers := sorted(set(excluded) - annotators_of(labels.tasks) - set(labels.left_out)):
-        raise CrowdCorefError(f"{show_some(strangers)} is excluded, and is no annotator")
+    excluded = set(settings.exclude)
     tasks = [
         unchecked_replace(task, annotations=kept)
         for task in usable

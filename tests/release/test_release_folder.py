@@ -20,11 +20,11 @@ from spacy_crowdcoref import (
     stitch,
     topic_to_doc,
     write,
+    write_release,
 )
 from spacy_crowdcoref.data.readings import Reading, with_reading
 from spacy_crowdcoref.data.views import clusters_of
 from spacy_crowdcoref.passages.origins import origin_mentions
-from spacy_crowdcoref.release.writing import write_release
 
 pytestmark = pytest.mark.filterwarnings("ignore::spacy_crowdcoref.errors.CrowdCorefWarning")
 PARTS = ("train", "dev", "test")
@@ -67,6 +67,7 @@ def run_card_command(run, folder, monkeypatch):
     monkeypatch.chdir(folder)
     status, _, messages = run(*shlex.split(command))
     assert status == 0, messages
+    assert "no effect" not in messages
 
 
 def test_every_format_holds_the_consensus_in_parts_that_share_no_text(sample, crowd):
@@ -131,7 +132,7 @@ def test_no_name_survives_and_reviews_and_models_are_marked(tmp_path, run):
     assert described == {("2", "True", "people+model"), ("0", "False", "model")}
     card = (output / "README.md").read_text()
     assert "The model `llm-7b` gave 7 labels" in card
-    assert re.search("1 annotator, as the corpus's makers excluded them: `annotator-", card)
+    assert re.search(r"1 annotator \(excluded by the corpus's makers\): `annotator-", card)
 
 
 def test_unlabelled_text_is_never_published_as_annotated(tmp_path):
@@ -289,7 +290,7 @@ def test_a_campaign_is_released_without_its_workers_names(tmp_path, run):
         ("licence = CC BY", "is not valid TOML"),
         ('lisence = "CC BY"', "unknown field 'lisence'"),
         ("pay = 15", "'pay' must be text in quotes"),
-        ('models = ["gpt"]', "'gpt', which is no annotator"),
+        ('models = ["gpt"]', "'gpt' is named as a model, and is no annotator"),
     ],
 )
 def test_a_bad_about_file_is_named(about, message, tmp_path, run):
@@ -319,3 +320,26 @@ def test_a_reading_is_a_models_label_and_what_a_reviewer_left_standing_is_no_rev
         ("0", "False", "model"),
     ]
     assert "The resolver `my-resolver` read 1 task" in (tmp_path / "c" / "README.md").read_text()
+
+
+@pytest.mark.parametrize("kind", ["conll", "conllu"])
+def test_source_columns_hold_the_consensus_and_not_their_files_chains(kind, tmp_path):
+    write([topic(4, clusters=[[span(0), span(3)]])], tmp_path / f"gold.{kind}")
+    labels = [clusters(name, [0], [1, 2], [3]) for name in ("ann", "ben")]
+    (text,) = read(tmp_path / f"gold.{kind}")
+    write_release([replace(text, annotations=labels)], tmp_path / "c")
+    for name in ("train.jsonl", "labels.jsonl"):
+        lines = read(tmp_path / "c" / name)[0].extra["crowdcoref_source"]["lines"]
+        (tmp_path / "lines").write_text("\n".join(lines))
+        assert read(tmp_path / "lines")[0].clusters == ((span(0),), (span(1), span(2)), (span(3),))
+
+
+def test_a_stored_stand_off_release_gets_its_text_and_keeps_its_parts(crowd, tmp_path):
+    stored = shutil.copytree(ROOT / "tests" / "stored" / "2" / "release", tmp_path / "stored")
+    bare, parts = published(stored), facts(stored)["parts"]
+    write_release(stored, tmp_path / "c", texts=crowd)
+    assert {name: (t.tokens, t.links) for name, t in published(tmp_path / "c").items()} == {
+        text.id: (text.tokens, bare[text.id].links) for text in crowd[-3:]
+    }
+    write_release(crowd, stored, stand_off=True)
+    assert parts.items() < facts(stored)["parts"].items()
