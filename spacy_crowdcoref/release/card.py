@@ -33,7 +33,11 @@ _FILES = {
         "CorefUD, CoNLL-2012 and e2e-coref: only the chains, without NR and PR mentions",
     ),
     "*.spacy": ("`*.spacy`", "spaCy DocBins, with all that the JSONL has"),
-    "without-singletons": ("`without-singletons/`", "The same files without one-mention entities"),
+    "without-singletons": (
+        "`without-singletons/`",
+        "The same without entities of one mention. JSONL, CoNLL-U and DocBins keep those that a "
+        "plural or a property links to.",
+    ),
     "mentions.csv": ("`mentions.csv`", "A row for each mention"),
     "parts.csv": ("`parts.csv`", "A row for each text: its part, its size, and why it is thin"),
     "texts.jsonl": ("`texts.jsonl`", "The running texts, in which character offsets count"),

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from ..data.records import Topic
+from ..data.records import Topic, unchecked_replace
 from ..errors import CrowdCorefError, CrowdCorefWarning, show, show_some, warn
 from ..formats.common.files import check_writable, replacing, write_lines
 from ..formats.common.tables import write_rows
@@ -23,6 +23,7 @@ FACTS, CHECKSUMS, CARD = "release.json", "SHA256SUMS", "README.md"
 LABELS, UNSPLIT = "labels", "unsplit"
 _WITHOUT_SINGLETONS = "without-singletons"
 _EXTENSIONS = ("jsonl", "conllu", "conll", "jsonlines", "spacy")
+_WITH_LINKS = ("jsonl", "conllu", "spacy")
 _BRACKET_FORMATS = ("conllu", "conll")
 
 
@@ -89,7 +90,11 @@ def _write_formats(folder: Path, parts: Mapping[str, Sequence[Topic]]) -> dict[s
         warnings.simplefilter("ignore", CrowdCorefWarning)
         for part, kind in track(jobs, "Writing", "files"):
             name = f"{part}.{kind}"
-            write_lazily(parts[part], folder / _WITHOUT_SINGLETONS / name, singletons="drop")
+            # A singleton stays if a link needs it, so links that are not written must go first.
+            own = [
+                t if kind in _WITH_LINKS else unchecked_replace(t, links=None) for t in parts[part]
+            ]
+            write_lazily(own, folder / _WITHOUT_SINGLETONS / name, singletons="drop")
             if kind != "jsonl":
                 write_lazily(parts[part], folder / name)
             if kind in _BRACKET_FORMATS:

@@ -343,3 +343,10 @@ def test_a_stored_stand_off_release_gets_its_text_and_keeps_its_parts(crowd, tmp
     }
     write_release(crowd, stored, stand_off=True)
     assert parts.items() < facts(stored)["parts"].items()
+
+
+def test_conll_without_singletons_has_none_even_if_a_property_links_to_one(tmp_path):
+    labels = [links(name, {0: "DN", 1: ("PR", 0), 2: "DN", 3: 2}) for name in ("ann", "ben")]
+    write_release([topic(4, *labels)], tmp_path / "c")
+    (text,) = read(tmp_path / "c" / "without-singletons" / "train.conll")
+    assert text.clusters == ((span(2), span(3)),)
