@@ -14,9 +14,11 @@ if TYPE_CHECKING:
     from .api.corpus import score, write
     from .api.mentions import find_mentions
     from .api.passages import split, stitch
+    from .api.resolving import resolve, train_resolver
     from .doc.conversion import doc_to_topic, topic_to_doc
     from .doc.displacy import render_chains
     from .io.corpus import read
+    from .planning.forecasts import plan
     from .release.writing import write_release
 
 __all__ = [
@@ -29,13 +31,16 @@ __all__ = [
     "doc_to_topic",
     "explain",
     "find_mentions",
+    "plan",
     "read",
     "render_chains",
+    "resolve",
     "score",
     "split",
     "stitch",
     "topic_to_doc",
     "train",
+    "train_resolver",
     "write",
     "write_release",
 ]
@@ -47,9 +52,11 @@ _FUNCTIONS = {
     ".api.corpus": ("score", "write"),
     ".api.mentions": ("find_mentions",),
     ".api.passages": ("split", "stitch"),
+    ".api.resolving": ("resolve", "train_resolver"),
     ".doc.conversion": ("doc_to_topic", "topic_to_doc"),
     ".doc.displacy": ("render_chains",),
     ".io.corpus": ("read",),
+    ".planning.forecasts": ("plan",),
     ".release.writing": ("write_release",),
 }
 

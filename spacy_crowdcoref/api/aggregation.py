@@ -13,6 +13,7 @@ from ..engine.settings import Settings, Vectors
 from ..errors import CrowdCorefError, at, warn
 from ..formats.common.files import PathLike
 from ..io.corpus import read
+from ..resolver.resolving import ResolverName
 from ..runtime.workers import THIS_PROCESS, open_workers
 from .consensus import Consensus
 from .corpus import Texts, as_topics
@@ -26,6 +27,7 @@ def aggregate(
     model: PathLike | None = None,
     encoder: PathLike | None = None,
     vectors: Vectors | None = None,
+    resolver: ResolverName | None = None,
     trusted: Iterable[str] = (),
     exclude: Iterable[str] = (),
     gold: PathLike | Texts | None = None,
@@ -48,6 +50,7 @@ def aggregate(
         model=model,
         encoder=encoder,
         vectors=vectors,
+        resolver=resolver,
         trusted=trusted,
         exclude=exclude,
         gold=gold,
@@ -69,6 +72,7 @@ def train(
     options: Mapping[str, Any] | None = None,
     encoder: PathLike | None = None,
     vectors: Vectors | None = None,
+    resolver: ResolverName | None = None,
     trusted: Iterable[str] = (),
     exclude: Iterable[str] = (),
     seed: int = 0,
@@ -83,6 +87,7 @@ def train(
         options=options,
         encoder=encoder,
         vectors=vectors,
+        resolver=resolver,
         trusted=trusted,
         exclude=exclude,
         seed=seed,
@@ -117,7 +122,7 @@ def train_and_save(topics: Texts, settings: Settings, output: Path, language: st
     saved.check_destination(output)
     nlp, checked, engine = saved.blank_pipeline(language), as_topics(topics), engine_for(settings)
     with open_workers(settings.jobs, settings.scheduler) as workers:
-        if workers is not THIS_PROCESS and not engine.uses_transformer:
+        if workers is not THIS_PROCESS and not (engine.uses_transformer or settings.resolver):
             warn(
                 "without an encoder, training has no work for other processes, and runs in this one"
             )

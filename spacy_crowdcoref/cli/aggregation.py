@@ -139,6 +139,7 @@ def _stored(arguments: Namespace) -> "Engine":
         "--option": arguments.options,
         "--encoder": arguments.encoder,
         "--vectors": arguments.vectors,
+        "--resolver": arguments.resolver,
         "--trusted": arguments.trusted,
         "--exclude": arguments.exclude,
         "--precision": arguments.precision,

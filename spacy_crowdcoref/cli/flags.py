@@ -92,8 +92,17 @@ def add_method(parser: ArgumentParser) -> None:
         default=[],
         help="keep this annotator's decisions as they are; may be repeated",
     )
+    add_resolver(parser)
     add_exclude(parser)
     add_seed(parser)
+
+
+def add_resolver(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--resolver",
+        metavar="english|DIR|FILE.py:FUNCTION",
+        help="first add this resolver's reading, as `resolve` does",
+    )
 
 
 def add_exclude(parser: ArgumentParser) -> None:

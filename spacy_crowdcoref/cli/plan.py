@@ -41,7 +41,9 @@ def plan(arguments: Namespace) -> None:
     if output is not None:
         check_writable(output)
         if output.suffix.lower() != ".svg":
-            raise CrowdCorefError(f"{output}: the curve is a picture; name a file that ends in .svg")
+            raise CrowdCorefError(
+                f"{output}: the curve is a picture; name a file that ends in .svg"
+            )
     found = forecasts.plan(
         pilot,
         gold=gold,

@@ -14,7 +14,8 @@ _NO_LABELS = (
 
 
 def sets_absent_encoder(engine: Engine, settings: Settings) -> bool:
-    return bool(settings.precision or settings.device) and not engine.uses_transformer
+    has_encoder = engine.uses_transformer or settings.resolver is not None
+    return bool(settings.precision or settings.device) and not has_encoder
 
 
 def warn_of_idle_settings(engine: Engine, settings: Settings) -> None:
@@ -39,7 +40,7 @@ def warn_of_unused_readings(engine: Engine, census: Census) -> None:
 
 
 def warn_of_strangers(engine: Engine, census: Census) -> None:
-    known = {*engine.aggregator.annotators, *engine.trusted, *engine.exclude}
+    known = {*engine.aggregator.annotators, *engine.trusted}
     strangers = census.annotators - known
     if 2 * len(strangers) > len(census.annotators) and engine.aggregator.reliability():
         share = "none" if strangers == census.annotators else "fewer than half"

@@ -16,7 +16,6 @@ from ..embeddings.encoder import FULL, Encoder, default_precision, portable_name
 from ..embeddings.pooling import encoded_mentions, mention_vectors
 from ..errors import CrowdCorefError
 from ..runtime.workers import THIS_PROCESS, Workers
-from .exclusion import without_annotators
 from .settings import NO_ENCODER, USER_VECTORS, Settings
 
 # Gives the token vectors of the topic at a position.
@@ -50,7 +49,6 @@ class Engine:
     # None stands for spaCy's device.
     device: str | None = None
     trusted: Collection[str] = ()
-    exclude: Collection[str] = ()
 
     @classmethod
     def of(cls, settings: Settings, trained: "Engine | None" = None) -> "Engine":
@@ -60,13 +58,16 @@ class Engine:
             trained = cls(aggregator=create(options))
         else:
             _check_same_method(trained.aggregator, settings)
+        if settings.resolver is not None and not trained.aggregator.takes_reading:
+            raise CrowdCorefError(
+                f"method {trained.aggregator.name} takes no resolver; use the default method"
+            )
         return cls(
             aggregator=trained.aggregator,
             encoder=settings.encoder_name or trained.encoder,
             precision=settings.precision or trained.precision,
             device=settings.device or trained.device,
             trusted={*trained.trusted, *trained.aggregator.trusted, *map(str, settings.trusted)},
-            exclude=set(map(str, settings.exclude)),
         )
 
     def __post_init__(self) -> None:
@@ -111,10 +112,7 @@ class Engine:
         """The same, also trusting the annotators whom the records mark, if the method can."""
         if not self.aggregator.takes_trusted:
             return self
-        return replace(self, trusted={*self.trusted, *marked}.difference(self.exclude))
-
-    def without_excluded(self, topic: Topic) -> Topic:
-        return without_annotators(topic, self.exclude)
+        return replace(self, trusted={*self.trusted, *marked})
 
     def collect(self, topics: Sequence[Topic]) -> Prepared:
         """The votes, as yet without context."""

@@ -1,12 +1,13 @@
 """An engine's run over a whole corpus, held in memory or streamed."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from ..aggregators.calibration import Calibration, fit_calibration
 from ..data.records import Topic
 from ..embeddings.user_vectors import VectorSource
+from ..resolver.resolving import add_readings
 from ..runtime.collector import patient_collector
 from ..runtime.spool import Spool
 from ..runtime.workers import THIS_PROCESS, Workers, open_workers
@@ -14,6 +15,7 @@ from . import checks
 from .batches import apply_to_batches, apply_to_prepared, in_batches
 from .census import Census
 from .engine import Engine, Prepared, TokenVectors
+from .exclusion import without_annotators
 from .settings import Settings
 
 
@@ -54,20 +56,20 @@ def train(
     workers: Workers = THIS_PROCESS,
 ) -> Engine:
     """Fit a new engine. `vectors` takes the place of those in the settings."""
-    engine = _for_crowd(engine, settings, Census.of(topics))
-    engine.fit(
-        _prepare(engine, topics, vectors or _vectors(topics, settings), workers), settings.seed
-    )
+    engine, kept = _admitted(engine, topics, settings, workers, keep=list)
+    topics = [topic for batch in kept for topic in batch]
+    prepared = engine.prepare(topics, vectors or _vectors(topics, settings), workers)
+    engine.fit(prepared, settings.seed)
     return engine
 
 
 @patient_collector()
 def run(engine: Engine, topics: Sequence[Topic], settings: Settings) -> Run:
     """Apply the engine, which is first fitted on these topics unless the settings name a model."""
-    engine = _for_crowd(engine, settings, Census.of(topics))
-    checks.warn_of_missing_labels(engine, Census.of(map(engine.without_excluded, topics)))
     with open_workers(settings.jobs, settings.scheduler) as workers:
-        prepared = _prepare(engine, topics, _vectors(topics, settings), workers)
+        engine, kept = _admitted(engine, topics, settings, workers, keep=list, applies=True)
+        topics = [topic for batch in kept for topic in batch]
+        prepared = engine.prepare(topics, _vectors(topics, settings), workers)
         if settings.model is None and prepared.has_labels:
             engine.fit(prepared, settings.seed)
         if workers is THIS_PROCESS:
@@ -79,37 +81,44 @@ def run(engine: Engine, topics: Sequence[Topic], settings: Settings) -> Run:
 def stream(
     engine: Engine, topics: Iterable[Topic], settings: Settings
 ) -> Iterator[Iterator[Topic]]:
-    """A trained engine's results one by one, for checked topics that are never all in memory.
-
-    They are first read through to a temporary file. That finds bad input before the long work,
-    and a mark of trust in the last topic holds for the first.
-    """
+    """A trained engine's results one by one, for checked topics that are never all in memory."""
     source = None if settings.vectors is None else VectorSource(settings.vectors)
-    everyone, counted = Census(), Census()
     with open_workers(settings.jobs, settings.scheduler) as workers, closing(Spool()) as spool:
-        parts = spool.keep(
-            counted.count(list(map(engine.without_excluded, everyone.count(batch))))
-            for batch in in_batches(engine, topics)
-        )
-        engine = _for_crowd(engine, settings, everyone)
-        checks.warn_of_missing_labels(engine, counted)
-        yield apply_to_batches(engine, parts, source, workers)
+        engine, kept = _admitted(engine, topics, settings, workers, keep=spool.keep, applies=True)
+        yield apply_to_batches(engine, kept, source, workers)
 
 
-def _for_crowd(engine: Engine, settings: Settings, census: Census) -> Engine:
-    census.check_present(settings.trusted, "trusted")
-    census.check_present(settings.exclude, "excluded")
-    engine = engine.trusting_marked(census.marked)
+def _admitted(
+    engine: Engine,
+    topics: Iterable[Topic],
+    settings: Settings,
+    workers: Workers,
+    *,
+    keep: Callable[[Iterable[list[Topic]]], Sequence[list[Topic]]],
+    applies: bool = False,
+) -> tuple[Engine, Sequence[list[Topic]]]:
+    """The engine for this crowd, and the topics in batches as the method is to see them.
+
+    All are read through first. That finds bad input before the long work, and a mark of trust in
+    the last topic holds for the first.
+    """
+    if settings.resolver is not None:
+        options = {"precision": settings.precision, "device": settings.device}
+        topics = add_readings(topics, settings.resolver, workers=workers, **options)
+    everyone, counted, excluded = Census(), Census(), set(map(str, settings.exclude))
+    kept = keep(
+        counted.count([without_annotators(t, excluded) for t in everyone.count(batch)])
+        for batch in in_batches(engine, topics)
+    )
+    everyone.check_present(settings.trusted, "trusted")
+    everyone.check_present(settings.exclude, "excluded")
+    engine = engine.trusting_marked(counted.marked)
     checks.warn_of_idle_settings(engine, settings)
-    checks.warn_of_unused_readings(engine, census)
-    checks.warn_of_strangers(engine, census)
-    return engine
-
-
-def _prepare(
-    engine: Engine, topics: Sequence[Topic], vectors: TokenVectors | None, workers: Workers
-) -> Prepared:
-    return engine.prepare(list(map(engine.without_excluded, topics)), vectors, workers)
+    checks.warn_of_unused_readings(engine, counted)
+    checks.warn_of_strangers(engine, counted)
+    if applies:
+        checks.warn_of_missing_labels(engine, counted)
+    return engine, kept
 
 
 def _vectors(topics: Sequence[Topic], settings: Settings) -> TokenVectors | None:

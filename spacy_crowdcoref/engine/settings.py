@@ -9,6 +9,7 @@ from ..data.fields import as_id, as_object
 from ..embeddings.encoder import PRECISIONS
 from ..errors import CrowdCorefError, check_choice, show
 from ..formats.common.files import PathLike
+from ..resolver.resolving import ResolverName
 
 # Two values of `encoder` that name no transformer.
 NO_ENCODER = "none"
@@ -30,6 +31,8 @@ class Settings:
     model: PathLike | None = None
     encoder: PathLike | None = None
     vectors: Vectors | None = None
+    # It gives the topics their readings, in place of any that they have.
+    resolver: ResolverName | None = None
     trusted: Iterable[str | int] = ()
     exclude: Iterable[str | int] = ()
     # A file, or topics. It recalibrates the confidences, and changes no decision.

@@ -12,7 +12,7 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
-from spacy.util import minibatch, registry
+from spacy.util import registry
 from thinc.api import Model, to_numpy
 
 from ..aggregators import storage
@@ -27,6 +27,7 @@ from ..engine.census import Census
 from ..engine.engine import Engine, TokenVectors
 from ..engine.settings import Settings
 from ..errors import CrowdCorefError, at, show, show_some, warn
+from .batching import pipe_in_batches
 from .scorer import SCORE_KEYS
 
 FACTORY = "crowdcoref_aggregator"
@@ -156,15 +157,9 @@ class CrowdAggregator(Pipe):
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         census = Census()
-        for docs in minibatch(stream, size=batch_size):
-            try:
-                predictions = self._predict(docs, census)
-            except Exception:
-                # Once more one by one, so that only the Doc at fault reaches the error handler.
-                yield from super().pipe(docs)
-            else:
-                self.set_annotations(docs, predictions)
-                yield from docs
+        yield from pipe_in_batches(
+            self, stream, batch_size, lambda docs: self._predict(docs, census)
+        )
         self._warn_of_crowd(census)
 
     def predict(self, docs: Sequence[Doc]) -> list[Prediction | None]:
@@ -175,7 +170,9 @@ class CrowdAggregator(Pipe):
         return predictions
 
     def _predict(self, docs: Sequence[Doc], census: Census) -> list[Prediction | None]:
-        tasks = {i: doc_to_task(doc) for i, doc in enumerate(docs) if _has_input(doc)}
+        tasks = {
+            i: doc_to_task(doc) for i, doc in enumerate(docs) if doc._.crowd_annotations is not None
+        }
         if len(tasks) < len(docs):
             warn(
                 f"{self.name} sees no crowd labels on a Doc, and leaves it as it is; set "
@@ -253,10 +250,6 @@ class CrowdAggregator(Pipe):
         stored = Engine(aggregator=aggregator, precision=precision)
         self.engine = Engine.of(self.settings, stored)
         return self
-
-
-def _has_input(doc: Doc) -> bool:
-    return doc._.crowd_annotations is not None
 
 
 def _is_all_that_spacy_train_fits(nlp: Language) -> bool:

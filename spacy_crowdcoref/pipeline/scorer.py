@@ -35,12 +35,13 @@ def score_examples(
     """Examples without gold are skipped. With nothing to score, every score is None."""
     counts, labelled = [], False
     for example in examples:
-        labelled = labelled or bool(example.predicted._.crowd_annotations)
+        response = _clusters(example.predicted, span_cluster_prefix)
+        # A resolver gives chains without any crowd.
+        labelled = labelled or bool(example.predicted._.crowd_annotations or response)
         # Gold may be under the usual prefix while the component writes beside it.
         prefixes = (span_cluster_prefix, CLUSTER_PREFIX)
         keys = [_clusters(example.reference, prefix) for prefix in prefixes]
         if any(keys) or has_empty_clusters(example.reference):
-            response = _clusters(example.predicted, span_cluster_prefix)
             key = keys[0] or keys[1]
             counts.append(count(key, response, singletons=singletons, mentions=mentions))
     if not labelled:

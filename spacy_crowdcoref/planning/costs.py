@@ -20,7 +20,11 @@ class Pace(NamedTuple):
     def of(cls, pilot: Sequence[Topic], seconds_per_label: float | None) -> "Pace | None":
         """None if the pilot's annotations were not timed, and no pace is given."""
         passes = [
-            (label_count(annotation), len(topic.tokens), (annotation.extra or {}).get("active_seconds"))
+            (
+                label_count(annotation),
+                len(topic.tokens),
+                (annotation.extra or {}).get("active_seconds"),
+            )
             for topic in pilot
             for annotation in topic.annotations
         ]

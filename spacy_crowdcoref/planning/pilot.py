@@ -56,6 +56,6 @@ def mention_count(topic: Topic) -> int:
 def _whole_passes(topic: Topic) -> Topic:
     """Answers to questions and reviews of single mentions cannot stand in for a person."""
     standing, least = without_reviewed(topic).annotations, mention_count(topic) / 2
-    # Clusters often leave singletons out, so only links can show that a pass was partial.
+    # Those who chose their own spans may have marked few, so only links show a partial pass.
     whole = tuple(a for a in standing if a.clusters is not None or label_count(a) >= least)
     return unchecked_replace(topic, annotations=whole)

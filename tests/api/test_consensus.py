@@ -13,6 +13,8 @@ from spacy_crowdcoref import (
     doc_to_topic,
     explain,
     read,
+    resolve,
+    score,
     topic_to_doc,
     write,
 )
@@ -99,3 +101,29 @@ def test_convert_leaves_out_an_annotator(run, crowd, tmp_path):
 def test_a_setting_without_effect_is_pointed_out(settings, message, crowd):
     with pytest.warns(UserWarning, match=message):
         aggregate(crowd, **settings)
+
+
+def test_a_resolver_is_a_shortcut_for_resolving_first(run, crowd, tmp_path):
+    expected = aggregate(resolve(crowd, resolver=GOLD))
+    assert aggregate(crowd, resolver=GOLD) == expected != aggregate(crowd)
+    model, output = tmp_path / "model", tmp_path / "out.jsonl"
+    status, _, messages = run("train", CROWD, "--resolver", GOLD, "-o", model)
+    assert (status, "The resolver's reading predicts" in messages) == (0, True)
+    assert run("aggregate", CROWD, "--model", model, "--resolver", GOLD, "-o", output)[0] == 0
+    assert read(output) == expected
+    with pytest.warns(UserWarning, match="trained with a resolver's readings"):
+        aggregate(crowd, model=model)
+
+
+def test_a_method_that_cannot_use_a_reading_says_so(crowd):
+    with pytest.raises(CrowdCorefError, match="takes no resolver"):
+        aggregate(crowd, method="mpa", resolver=GOLD)
+    with pytest.warns(UserWarning, match="does not use the resolver's readings"):
+        aggregate(resolve(crowd, resolver=GOLD), method="mpa")
+
+
+def test_without_people_the_chains_are_the_resolvers(crowd, gold):
+    tasks = [replace(topic, annotations=()) for topic in crowd]
+    with pytest.warns(UserWarning, match="its chains are the resolver's"):
+        results = aggregate(tasks, resolver=GOLD)
+    assert score(gold, results, singletons="drop")["conll"] == 1
