@@ -53,7 +53,7 @@ class Panel:
     # If any, only these charts are shown, each with a menu of all the others.
     shown: Sequence[int] = ()
     # Drawn under each chart.
-    backdrop: Sequence[Trace] = ()
+    background: Sequence[Trace] = ()
     excerpts: Mapping[str, Sequence[Excerpt]] = field(default_factory=dict)
 
 

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -12,12 +11,14 @@ from ..aggregators.answers import DO
 from ..aggregators.votes import Floats, Votes
 from ..data.fields import LABELS
 from ..data.records import named
-from ..data.reviews import without_reviewed
+from ..data.reviews import answers_questions, without_reviewed
 from ..data.views import clusters_of, mentions_of
 from ..scoring.agreement.codings import codings_of
-from ..scoring.corpus import TopicCounts, count, score, summarise
-from .readings import Verdicts, shares
+from ..scoring.corpus import TopicCounts, count, score
+from .groups import by_meta, conll_of
+from .judging import Verdicts, shares
 from .study import Gold, Study
+from .whole_texts import WholeText
 
 # An annotator's figures by name. One that is not defined is None.
 Row = dict[str, Any]
@@ -32,8 +33,26 @@ def figures_of(study: Study) -> dict[str, Any]:
         "method": study.method,
         "corpus": _counts(study),
         "agreement": study.agreement.figures,
-        "gold": study.gold and _gold_figures(study, study.gold, list(annotators.values())),
+        "gold": study.gold and _gold_figures(study.gold, list(annotators.values())),
         "annotators": annotators,
+        "copies": list(map(list, study.copies)),
+        "reading_weight": study.reading_weight,
+        "pairs": study.agreement.by_pair(),
+        "by_meta": by_meta(study),
+        "whole_texts": {whole.result.id: _whole_text(whole) for whole in study.whole_texts},
+    }
+
+
+def _whole_text(whole: WholeText) -> dict[str, Any]:
+    result = whole.result
+    scores = whole.gold and score([whole.gold], [result], mentions="key", singletons="drop")
+    return {
+        "passages": len(whole.passages),
+        "linking_tasks": len(whole.linking_tasks),
+        "open_linking_tasks": whole.open_linking_tasks,
+        "mentions": len(result.links or ()),
+        "chains": sum(len(cluster) > 1 for cluster in clusters_of(result)),
+        "gold_conll": scores and scores["conll"],
     }
 
 
@@ -109,31 +128,29 @@ def _conll_against_gold(study: Study, gold: Gold) -> dict[str, float | None]:
             continue
         whole = clusters_of(key)
         for coding in codings_of(topic, without_reviewed(topic).annotations):
+            # Answers to questions make no chains to score.
+            if answers_questions(coding.annotation):
+                continue
             if coding.is_whole:
                 chains = whole
             else:
                 seen = coding.judged | named(coding.annotation)
                 chains = tuple(filter(None, (tuple(m for m in c if m in seen) for c in whole)))
             counted = count(chains, coding.chains, singletons="drop", mentions="key")
-            counts.setdefault(coding.annotation.annotator, []).append(counted)
-    return {
-        name: summarise(own)["conll"] if any(any(topic["muc"]) for topic in own) else None
-        for name, own in counts.items()
-    }
+            counts.setdefault(coding.annotator, []).append(counted)
+    return {name: conll_of(own) for name, own in counts.items()}
 
 
-def _gold_figures(study: Study, gold: Gold, rows: Sequence[Row]) -> dict[str, Any]:
-    pairs = [(key, result) for key, result in zip(gold.topics, study.results, strict=True) if key]
-    # A lone topic is matched by its text, whatever its id.
-    keys = [key if key.id == result.id else replace(key, id=result.id) for key, result in pairs]
+def _gold_figures(gold: Gold, rows: Sequence[Row]) -> dict[str, Any]:
+    keys, results = [key for key, _ in gold.scored], [result for _, result in gold.scored]
     busy = [row for row in rows if (row["gold_labels"] or 0) >= FEW_LABELS]
     return {
         "topics": len(keys),
         "mentions": sum(len(mentions_of(key)) for key in keys),
         "matched_mentions": sum(
-            len(set(mentions_of(key)).intersection(result.mentions or ())) for key, result in pairs
+            len({*mentions_of(key)} & {*mentions_of(result)}) for key, result in gold.scored
         ),
-        "scores": score(keys, [result for _, result in pairs], mentions="key", singletons="drop"),
+        "scores": score(keys, results, mentions="key", singletons="drop"),
         "reliability_correlation": {
             name: rank_correlation((row["reliability"], row["gold_accuracy"]) for row in group)
             for name, group in (("all", rows), ("busy", busy))

@@ -2,44 +2,59 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from importlib.resources import files
 from itertools import islice
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined, Template
 from plotly.offline import get_plotlyjs
 
-from ..data.confidence import UNSURE_BELOW
+from ..data.confidence import Quality
 from ..version import __version__
-from ..web.bundle import bundle, script_hash
+from ..web.bundle import PACKAGE, bundle, script_hash
 from .charts import TEMPLATE
-from .excerpts import most_disputed
+from .chunks import PackedTexts, packed
+from .disputes import Differences, Disputes
 from .figures import FEW_LABELS
-from .panels import consensus_panel, habits_panel
+from .groups import MOST_VALUES
+from .panels import annotators_panel, consensus_panel
 from .paper import paper_panels
-from .passages import pack
-from .study import Study
+from .study import Place, Study
 
 MOST_ANNOTATORS = 5000
+MOST_PAIRS = 5000
+# The longest list of places, and how many places all the annotators' lists of one kind share.
+_LONGEST_LIST, _SHARED_PLACES = 5000, 100_000
+# The texts of this many of the most disputed spans are the first to be kept.
+_FIRST_DISPUTES = 100
+_STYLES = ("web/evidence.css", "report/web/report.css", "report/web/reader.css")
 
 
 def render(study: Study, figures: Mapping[str, Any], sources: Sequence[str]) -> str:
     rows = figures["annotators"]
-    consensus, habits = consensus_panel(study, figures["corpus"]), habits_panel(study, rows)
-    paper, disputed = paper_panels(study, rows), most_disputed(study)
-    listed = [disputed, *(group for panel in paper for group in panel.excerpts.values())]
-    texts = pack(study, [item.mention for group in listed for item in group])
+    listed_rows = dict(islice(rows.items(), MOST_ANNOTATORS))
+    consensus, crowd = consensus_panel(study, figures["corpus"]), annotators_panel(study, rows)
+    paper, disputes = paper_panels(study, rows), Disputes(study)
+    ranked, differences = disputes.ranked(), disputes.by_annotator()
+    differences = {name: differences[name] for name in listed_rows if name in differences}
+    wanted = [
+        *ranked[:_FIRST_DISPUTES],
+        *(item.place for panel in paper for group in panel.excerpts.values() for item in group),
+        *(place for own in differences.values() for place in (own.gold or own.consensus)[:1]),
+    ]
+    texts = PackedTexts(study, wanted)
     scripts = {"main": bundle("report/web/main.js"), "plotly": get_plotlyjs()}
     data = {
-        "figures": {**figures, "annotators": dict(islice(rows.items(), MOST_ANNOTATORS))},
+        "figures": {**figures, "annotators": listed_rows, "pairs": figures["pairs"][:MOST_PAIRS]},
         "fewLabels": FEW_LABELS,
-        "unsureBelow": UNSURE_BELOW,
-        "firstMention": disputed[0].mention if disputed else None,
-        "passages": texts.entries,
+        "trusted": sorted(study.trusted),
+        "texts": texts.texts,
+        "chunks": texts.chunks,
+        "disputes": _listed(ranked, texts, _LONGEST_LIST),
+        "differences": _packed_differences(differences, texts),
         "template": TEMPLATE,
         "panels": {
-            panel.id: {"charts": list(map(asdict, panel.charts)), "backdrop": panel.backdrop}
-            for panel in (consensus, habits, *paper)
+            panel.id: {"charts": list(map(asdict, panel.charts)), "background": panel.background}
+            for panel in (consensus, crowd, *paper)
         },
     }
     return _template().render(
@@ -48,22 +63,40 @@ def render(study: Study, figures: Mapping[str, Any], sources: Sequence[str]) -> 
         sources=sources,
         version=__version__,
         is_simulated=all(name.startswith("simulated-") for name in rows),
-        annotators_left_out=max(len(rows) - MOST_ANNOTATORS, 0),
+        annotators_left_out=len(rows) - len(listed_rows),
+        pairs_left_out=max(len(figures["pairs"]) - MOST_PAIRS, 0),
+        most_values=MOST_VALUES,
         has_replaced=any(row["replaced"] for row in rows.values()),
+        quality=Quality.of(study.results).sentence(calibrated=study.is_calibrated),
+        reasons_meaning=study.reasons(study.place(0)[0], study.place(0)[1:]).meaning,
         consensus=consensus,
-        habits=habits,
+        crowd=crowd,
         paper=paper,
-        disputed=disputed,
         texts=texts,
         data=data,
-        style=_asset("report.css"),
+        style="".join(map(_asset, _STYLES)),
         scripts=scripts,
         script_hashes=list(map(script_hash, scripts.values())),
     )
 
 
+def _listed(places: Sequence[Place], texts: PackedTexts, most: int) -> dict[str, Any]:
+    """The first places whose text is in the page, and how many there are in all."""
+    return {"places": list(islice(filter(texts.has, places), most)), "total": len(places)}
+
+
+def _packed_differences(
+    differences: Mapping[str, Differences], texts: PackedTexts
+) -> list[tuple[str, str]]:
+    most = min(_LONGEST_LIST, _SHARED_PLACES // max(len(differences), 1))
+    return [
+        (name, packed({kind: _listed(places, texts, most) for kind, places in vars(own).items()}))
+        for name, own in differences.items()
+    ]
+
+
 def _asset(name: str) -> str:
-    return files(f"{__package__}.web").joinpath(name).read_text(encoding="utf-8")
+    return (PACKAGE / name).read_text(encoding="utf-8")
 
 
 def _template() -> Template:
@@ -77,4 +110,4 @@ def _template() -> Template:
         "percent": lambda value: "n/a" if value is None else f"{100 * value:.1f}",
         "decimal": lambda value: "n/a" if value is None else f"{value:.3f}",
     }
-    return environment.from_string(_asset("report.html"))
+    return environment.from_string(_asset("report/web/report.html"))

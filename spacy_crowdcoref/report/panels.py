@@ -42,12 +42,14 @@ def consensus_panel(study: Study, counts: Mapping[str, Any]) -> Panel:
     return Panel(
         "consensus",
         "The consensus",
-        "Confidence ranks mentions for review. It is not a calibrated probability.",
+        "Confidence is the estimated probability that a decision is right."
+        if study.is_calibrated
+        else "This method's confidence ranks mentions for review. It is no probability.",
         charts=[confidence, Chart("Classes", [bars], bar_layout("Mentions"), finding)],
     )
 
 
-def habits_panel(study: Study, rows: Mapping[str, Row]) -> Panel:
+def annotators_panel(study: Study, rows: Mapping[str, Row]) -> Panel:
     def scatter(title: str, x: tuple[str, str], y: tuple[str, str], size: str = "labels") -> Chart:
         points = ((name, row[x[0]], row[y[0]], row[size]) for name, row in rows.items())
         return annotator_scatter(title, x[1], y[1], points)
@@ -60,7 +62,7 @@ def habits_panel(study: Study, rows: Mapping[str, Row]) -> Panel:
     elif study.reliability:
         charts.append(scatter("Reliability and volume", ("labels", "Labels"), reliability))
     return Panel(
-        "habits",
+        "crowd",
         "The crowd at a glance",
         "Each point is an annotator, and its area their number of labels. Hover for the name.",
         charts=charts,

@@ -11,14 +11,15 @@ from ..aggregators.answers import CLASSES
 from ..aggregators.votes import Ints
 from ..data.fields import LABELS
 from . import charts
+from .autoencoder import AutoencoderState
 from .charts import BLUE, GREEN, GREY, MOST_POINTS, ORANGE, PURPLE, Chart, Panel, axes, rounded
+from .disputes import entropy
 from .embedding_map import embedding_map
-from .excerpts import entropy, excerpt
+from .excerpts import excerpt
 from .figures import Row, defined
+from .judging import judge, shares
 from .panels import CLASS_NAMES
-from .readings import judge, shares
 from .study import Gold, Study
-from .weights import AutoencoderState
 
 _EXAMPLES = 5
 _LEAST_CLASS_LABELS = 5
@@ -35,14 +36,14 @@ class _AbsentError(Exception):
 
 
 @dataclass(frozen=True)
-class _Subject:
+class _Inputs:
     study: Study
     rows: Mapping[str, Row]
 
     def state(self) -> AutoencoderState:
-        if self.study.weights.autoencoder is None:
+        if self.study.autoencoder is None:
             raise _AbsentError("Needs the autoencoder (--method autoencoder).")
-        return self.study.weights.autoencoder
+        return self.study.autoencoder
 
     def gold(self) -> Gold:
         if self.study.gold is None:
@@ -62,7 +63,7 @@ class _Subject:
 
 
 def paper_panels(study: Study, rows: Mapping[str, Row]) -> list[Panel]:
-    contents: list[tuple[str, str, Callable[[_Subject], Content]]] = [
+    contents: list[tuple[str, str, Callable[[_Inputs], Content]]] = [
         ("table-4", "The least and most complex mentions (Table 4)", _extremes),
         ("figure-4", "Complexity and agreement (Fig. 4)", _complexity),
         ("figure-5", "Per-category weight and accuracy (Fig. 5)", _category_weights),
@@ -75,7 +76,7 @@ def paper_panels(study: Study, rows: Mapping[str, Row]) -> list[Panel]:
     panels = []
     for name, title, content in contents:
         try:
-            panels.append(Panel(name, title, **content(_Subject(study, rows))))
+            panels.append(Panel(name, title, **content(_Inputs(study, rows))))
         except _AbsentError as reason:
             panels.append(Panel(name, title, absent=str(reason)))
     return panels
@@ -87,8 +88,8 @@ def _with_complexity(state: AutoencoderState) -> Ints:
     return np.flatnonzero(~np.isnan(state.complexity))
 
 
-def _extremes(subject: _Subject) -> Content:
-    state = subject.state()
+def _extremes(inputs: _Inputs) -> Content:
+    state = inputs.state()
     mentions = _with_complexity(state)
     ranking = mentions[np.argsort(state.complexity[mentions], kind="stable")]
     ends = {"Least complex": ranking[:_EXAMPLES], "Most complex": ranking[::-1][:_EXAMPLES]}
@@ -96,25 +97,25 @@ def _extremes(subject: _Subject) -> Content:
         "caption": "Complexity (Eq. 1) scales a mention's class scores, and so how much it counts "
         "in training. It is learned, and need not match what people find hard.",
         "excerpts": {
-            name: [excerpt(subject.study, m, f"complexity {state.complexity[m]:.3g}") for m in end]
+            name: [excerpt(inputs.study, m, f"complexity {state.complexity[m]:.3g}") for m in end]
             for name, end in ends.items()
         },
     }
 
 
-def _complexity(subject: _Subject) -> Content:
-    state, votes = subject.state(), subject.study.votes
+def _complexity(inputs: _Inputs) -> Content:
+    state, votes = inputs.state(), inputs.study.votes
     mentions = _with_complexity(state)
     cells, counts = np.unique(votes.mention * CLASSES + votes.label, return_counts=True)
     spread = entropy(cells // CLASSES, counts, votes.mention_count).round(9)
-    values, drawn = state.complexity[mentions], subject.sample(mentions)
+    values, drawn = state.complexity[mentions], inputs.sample(mentions)
     points = {
         "type": "scatter",
         "mode": "markers",
         "x": rounded(spread[drawn]),
         "y": rounded(state.complexity[drawn]),
         "marker": {"color": BLUE, "size": 5, "opacity": 0.35},
-        **_mention_labels(subject.study, drawn),
+        **_mention_labels(inputs.study, drawn),
     }
     finding = f"{len(mentions):,} mentions, "
     finding += charts.correlation_text(zip(spread[mentions].tolist(), values.tolist(), strict=True))
@@ -136,9 +137,9 @@ def _mention_labels(study: Study, mentions: Ints) -> dict[str, Any]:
     return {"text": texts, "hoverinfo": "text"}
 
 
-def _category_weights(subject: _Subject) -> Content:
-    state, verdicts, votes = subject.state(), subject.gold().verdicts, subject.study.votes
-    count, fitted, drawn = len(votes.annotators), subject.fitted(), []
+def _category_weights(inputs: _Inputs) -> Content:
+    state, verdicts, votes = inputs.state(), inputs.gold().verdicts, inputs.study.votes
+    count, fitted, drawn = len(votes.annotators), inputs.fitted(), []
     for index, label in enumerate(LABELS):
         among = verdicts.true == index
         labels = np.bincount(votes.annotator[among], minlength=count).tolist()
@@ -157,16 +158,16 @@ def _category_weights(subject: _Subject) -> Content:
     }
 
 
-def _matrices(subject: _Subject) -> Content:
-    state, study = subject.state(), subject.study
-    names = {a: study.votes.annotators[a] for a in subject.fitted(_MOST_MATRICES)}
+def _matrices(inputs: _Inputs) -> Content:
+    state, study = inputs.state(), inputs.study
+    names = {a: study.votes.annotators[a] for a in inputs.fitted(_MOST_MATRICES)}
     ranking = sorted(names, key=lambda a: -study.reliability[names[a]]["reliability"])
     limit = float(np.abs(state.matrices[ranking]).max())
     layout = axes("Given", "True")
     layout["yaxis"]["autorange"] = "reversed"
 
     def chart(annotator: int) -> Chart:
-        row = subject.rows[names[annotator]]
+        row = inputs.rows[names[annotator]]
         trace = {
             "type": "heatmap",
             "x": LABELS,
@@ -187,7 +188,7 @@ def _matrices(subject: _Subject) -> Content:
     return {
         "caption": "What an annotator's answer adds to each true class. A strong diagonal marks "
         "someone whose answers are taken at face value. The menus run from the most reliable to "
-        f"the least{_cut_to(len(names), len(subject.fitted()))}.",
+        f"the least{_cut_to(len(names), len(inputs.fitted()))}.",
         "charts": list(map(chart, ranking)),
         "shown": np.unique(np.linspace(0, len(ranking) - 1, 4).round().astype(int)).tolist(),
     }
@@ -197,16 +198,16 @@ def _cut_to(shown: int, total: int) -> str:
     return f", among the {shown:,} busiest of {total:,} annotators" if shown < total else ""
 
 
-def _instance_maps(subject: _Subject) -> Content:
-    state, votes = subject.state(), subject.study.votes
+def _instance_maps(inputs: _Inputs) -> Content:
+    state, votes = inputs.state(), inputs.study.votes
     if state.options.reliability != "instance" or state.context is None:
         raise _AbsentError(
             "Needs per-instance reliability (--option reliability=instance) and an encoder."
         )
-    annotators = subject.fitted(_MOST_MAPS)
+    annotators = inputs.fitted(_MOST_MAPS)
     theirs = np.isin(votes.annotator, annotators)
-    mentions = subject.sample(np.unique(votes.mention[theirs]))
-    places = embedding_map(state.context[mentions], subject.study.seed)
+    mentions = inputs.sample(np.unique(votes.mention[theirs]))
+    places = embedding_map(state.context[mentions], inputs.study.seed)
     if places is None:
         raise _AbsentError("Needs more mentions with distinct vectors.")
     drawn = theirs & np.isin(votes.mention, mentions)
@@ -233,7 +234,7 @@ def _instance_maps(subject: _Subject) -> Content:
             np.searchsorted(mentions, votes.mention[own]),
             marker=marker,
             hovertemplate="%{text}<br>reliability %{marker.color:.2f}<extra></extra>",
-            **_mention_labels(subject.study, votes.mention[own]),
+            **_mention_labels(inputs.study, votes.mention[own]),
         )
         finding = f"{len(values):,} mentions"
         if len(values):
@@ -243,21 +244,21 @@ def _instance_maps(subject: _Subject) -> Content:
     return {
         "caption": f"A t-SNE map of {len(mentions):,} mentions' vectors. Larger, darker points are "
         "mentions on which the annotator is held to be more reliable; grey ones they did not "
-        f"label. Choose an annotator{_cut_to(len(annotators), len(subject.fitted()))}.",
+        f"label. Choose an annotator{_cut_to(len(annotators), len(inputs.fitted()))}.",
         "charts": list(map(chart, annotators)),
         "shown": list(range(len(annotators)))[:2],
-        "backdrop": [points(slice(None), marker={"color": GREY, "size": 3}, hoverinfo="skip")],
+        "background": [points(slice(None), marker={"color": GREY, "size": 3}, hoverinfo="skip")],
     }
 
 
-def _overall(subject: _Subject) -> Content:
-    state, study = subject.state(), subject.study
+def _overall(inputs: _Inputs) -> Content:
+    state, study = inputs.state(), inputs.study
     if state.options.reliability == "category":
         raise _AbsentError("Needs overall reliability (--option reliability=overall).")
-    names = [study.votes.annotators[annotator] for annotator in subject.fitted()]
+    names = [study.votes.annotators[annotator] for annotator in inputs.fitted()]
 
     def scatter(title: str, axis: str, figure: str, size: str) -> Chart:
-        rows = subject.rows
+        rows = inputs.rows
         points = (
             (n, study.reliability[n]["overall"], rows[n][figure], rows[n][size]) for n in names
         )
@@ -276,8 +277,8 @@ def _overall(subject: _Subject) -> Content:
     }
 
 
-def _training(subject: _Subject) -> Content:
-    counts = subject.state().class_counts
+def _training(inputs: _Inputs) -> Content:
+    counts = inputs.state().class_counts
     if not len(counts):
         raise _AbsentError("Needs at least one epoch of training (--option epochs=300).")
 
@@ -305,9 +306,9 @@ def _training(subject: _Subject) -> Content:
     }
 
 
-def _errors(subject: _Subject) -> Content:
-    study = subject.study
-    verdicts = judge(study.consensus, subject.gold().reading)
+def _errors(inputs: _Inputs) -> Content:
+    study = inputs.study
+    verdicts = judge(study.consensus, inputs.gold().reference)
     wrong = np.flatnonzero(verdicts.judged & ~verdicts.right)
     caption = f"The consensus differs from gold on {len(wrong):,} of {verdicts.judged.sum():,} "
     caption += "mentions. Step 1 gives a mention its class, and step 2 an old mention its entity."

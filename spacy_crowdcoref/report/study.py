@@ -1,28 +1,40 @@
 """A crowd, its consensus and any gold, lined up once for all the parts of the report."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import compress
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..aggregators.reasons import Reasons
 from ..aggregators.votes import Floats, Votes
 from ..api.aggregation import run
 from ..data.confidence import UNSURE_BELOW
+from ..data.fields import Mention
+from ..data.pairing import counterparts
+from ..data.pseudonyms import Pseudonyms
 from ..data.records import Topic, unique_topics
+from ..data.views import has_chains
 from ..engine.census import Census
 from ..engine.settings import Settings
-from ..errors import CrowdCorefError
+from ..errors import CrowdCorefError, at, show_some, warn
+from ..passages.origins import origin_topic
 from ..scoring.agreement.corpus import Agreement, agreement
-from ..scoring.corpus import paired_topics
-from .readings import Reading, Verdicts, judge, reading_of, votes_as_answers
-from .weights import Weights, weigh
+from .autoencoder import AutoencoderState, autoencoder_state
+from .given import SpanVote, span_votes_of
+from .judging import Reference, Verdicts, judge, reference_of, votes_as_answers
+from .whole_texts import WholeText, gold_of_task, stitched, unsplit_texts
+
+# A text's position in the study, and a span's start and end. The whole texts follow the topics.
+Place = tuple[int, int, int]
 
 
 @dataclass(frozen=True)
 class Gold:
+    # For each of the study's topics. That of a whole text is cut down to each of its tasks.
     topics: Sequence[Topic | None]
-    reading: Reading
+    # Gold as it was given, each with the consensus on that topic or whole text.
+    scored: Sequence[tuple[Topic, Topic]]
+    reference: Reference
     verdicts: Verdicts  # on the votes
 
 
@@ -32,14 +44,26 @@ class Study:
 
     topics: Sequence[Topic]
     results: Sequence[Topic]
+    whole_texts: Sequence[WholeText]
     votes: Votes
+    span_votes: Sequence[Mapping[Mention, SpanVote]]
+    trusted: Collection[str]
     method: str
     encoder: str
     seed: int
     # The method's figures for the annotators that it was fitted on.
     reliability: dict[str, dict[str, float]]
-    weights: Weights
-    consensus: Reading
+    # Groups of accounts whose answers the method takes to be copies of each other.
+    copies: Sequence[Sequence[str]]
+    # What the method says of its fit, and what the resolver's reading counts for.
+    notes: Sequence[str]
+    reading_weight: float | None
+    is_calibrated: bool
+    # The method's reasons for a mention of the topic at a position. They hold real names.
+    reasons: Callable[[int, Mention], Reasons]
+    names: Pseudonyms
+    autoencoder: AutoencoderState | None
+    consensus: Reference
     confidence: Floats  # (mentions,)
     verdicts: Verdicts  # on the votes, against the consensus
     agreement: Agreement
@@ -49,45 +73,107 @@ class Study:
     def unsure(self) -> int:
         return int((self.confidence < UNSURE_BELOW).sum())
 
+    def place(self, mention: int) -> Place:
+        """Of a mention by its number in the votes."""
+        starts = self.votes.topic_starts
+        position = int(np.searchsorted(starts, mention, side="right")) - 1
+        start, end = self.votes.texts[position].mentions[mention - starts[position]]
+        return position, start, end
 
-def match_gold(gold: Sequence[Topic], topics: Sequence[Topic]) -> dict[str, Topic]:
-    """Gold by the id of the crowd's topic. Gold for other topics is ignored."""
-    blanks = {topic.id: Topic(topic.id, topic.tokens, clusters=()) for topic in topics}
-    relevant = [topic for topic in unique_topics(gold) if topic.id in blanks] or gold
-    return {blank.id: key for key, blank in paired_topics(relevant, list(blanks.values()))}
 
-
-def study_of(topics: Sequence[Topic], gold: dict[str, Topic] | None, settings: Settings) -> Study:
-    """Gold is looked at only after the consensus is made."""
+def study_of(
+    topics: Sequence[Topic],
+    gold: Sequence[Topic] | None,
+    settings: Settings,
+    *,
+    pseudonyms: bool = False,
+    gold_name: str = "the gold",
+) -> Study:
+    """The method never sees the gold."""
     if not Census.of(topics).has_labels:
         raise CrowdCorefError(
             "there are no crowd labels to report on; give the topics with 'annotations' "
             "that were aggregated, not the result"
         )
-    done = run(topics, settings)
-    engine, prepared, votes = done.engine, done.prepared, done.prepared.votes
+    # Before the long work, so that gold for other texts is refused at once.
+    unsplit = unsplit_texts(topics)
+    with at(f"the crowd's labels against {gold_name}"):
+        keys = {} if gold is None else _paired_gold(gold, topics, unsplit)
+    # The flag that recalibrates other commands' confidences only scores here.
+    done = run(topics, replace(settings, gold=None))
+    engine, prepared, aggregator = done.engine, done.prepared, done.engine.aggregator
     if not prepared.has_labels:
         raise CrowdCorefError("no label is left to report on: all are excluded or voted out")
+    explanation, real = aggregator.explain(prepared.votes, prepared.context), prepared.votes
+
+    # The settings and a model know the real names, so these are replaced only now.
+    names = Pseudonyms.of(topics) if pseudonyms else Pseudonyms(())
     ordered = [prepared.topics[position] for position in prepared.order]
     results = [done.results[position] for position in prepared.order]
-    consensus = reading_of(votes, results)
+    if pseudonyms:
+        ordered, results = names.topics(ordered), list(map(names.topic, results))
+        unsplit = list(map(names.topic, unsplit))
+        keys = {key.id: key for key in map(names.topic, keys.values())}
+    votes = replace(real, annotators=list(map(names.name, real.annotators)))
+    trusted, present = set(map(names.name, engine.trusted)), set(real.annotators)
+    copies = (sorted(map(names.name, present.intersection(g))) for g in aggregator.copies())
+
+    consensus, wholes = reference_of(votes, results), stitched(unsplit, results, keys)
     return Study(
         topics=ordered,
         results=results,
+        whole_texts=wholes,
         votes=votes,
+        span_votes=[span_votes_of(topic, trusted) for topic in ordered],
+        trusted=trusted,
         method=engine.method,
-        encoder=engine.encoder_name,
+        encoder=names.text(engine.encoder_name),
         seed=settings.seed,
-        reliability=done.reliability,
-        weights=weigh(engine.aggregator, votes, prepared.context),
+        reliability={names.name(name): row for name, row in done.reliability.items()},
+        copies=[group for group in copies if len(group) > 1],
+        notes=list(map(names.text, aggregator.notes())),
+        reading_weight=aggregator.reading_weight,
+        is_calibrated=aggregator.calibrated,
+        reasons=lambda position, span: explanation.of(real.texts[position].id, span),
+        names=names,
+        autoencoder=autoencoder_state(aggregator, real, prepared.context),
         consensus=consensus,
         confidence=np.array([link.confidence for t in results for link in t.links or ()]),
         verdicts=judge(votes_as_answers(votes), consensus),
-        agreement=agreement(ordered, set(compress(votes.annotators, votes.trusted))),
-        gold=None if gold is None else _gold(votes, [gold.get(topic.id) for topic in ordered]),
+        agreement=agreement(ordered, trusted),
+        gold=None if gold is None else _gold(votes, keys, results, wholes),
     )
 
 
-def _gold(votes: Votes, topics: Sequence[Topic | None]) -> Gold:
-    reading = reading_of(votes, topics)
-    return Gold(topics, reading, judge(votes_as_answers(votes), reading))
+def _paired_gold(
+    gold: Sequence[Topic], topics: Sequence[Topic], unsplit: Sequence[Topic]
+) -> dict[str, Topic]:
+    """On the tokens of the crowd's topics or whole texts, by their ids. Other gold is ignored."""
+    labelled = [topic for topic in unique_topics(gold) if has_chains(topic)]
+    if not labelled:
+        raise CrowdCorefError("the gold has no 'clusters' or 'links' to score against")
+    keys = counterparts([*unsplit, *topics], labelled)
+    if unscored := [t.id for t in topics if t.id not in keys and origin_topic(t) not in keys]:
+        warn(f"topics without gold are not scored: {show_some(unscored)}")
+    return keys
+
+
+def _gold(
+    votes: Votes, keys: Mapping[str, Topic], results: Sequence[Topic], wholes: Sequence[WholeText]
+) -> Gold:
+    topics = [keys.get(result.id) for result in results]
+    scored = dict(enumerate(results))
+    for whole in wholes:
+        for position in (*whole.passages, *whole.linking_tasks) if whole.gold else ():
+            topics[position] = topics[position] or gold_of_task(
+                results[position], keys[whole.result.id]
+            )
+            del scored[position]
+    texts = [*scored.values(), *(whole.result for whole in wholes)]
+    reference = reference_of(votes, topics)
+    return Gold(
+        topics=topics,
+        scored=[(keys[text.id], text) for text in texts if text.id in keys],
+        reference=reference,
+        verdicts=judge(votes_as_answers(votes), reference),
+    )

@@ -8,25 +8,27 @@ import pytest
 from helpers import CROWD, GOLD, METHODS, clusters, crowds, links, span, topic
 from hypothesis import given
 from plotly.graph_objects import Figure
+from reporting import answers_in, crowd_on_passages, data_of, spans_of, unpacked
 from scipy.stats import spearmanr
 
-from spacy_crowdcoref import Topic, aggregate, score, write
-from spacy_crowdcoref.aggregators.answers import DN
+from spacy_crowdcoref import CrowdCorefError, Topic, aggregate, score, stitch, write
+from spacy_crowdcoref.data.pseudonyms import Pseudonyms
 from spacy_crowdcoref.engine.settings import Settings
-from spacy_crowdcoref.report import passages
-from spacy_crowdcoref.report.excerpts import most_disputed
+from spacy_crowdcoref.errors import CrowdCorefWarning
+from spacy_crowdcoref.report import chunks
+from spacy_crowdcoref.report.disputes import Disputes
 from spacy_crowdcoref.report.figures import figures_of
-from spacy_crowdcoref.report.panels import consensus_panel, habits_panel
+from spacy_crowdcoref.report.panels import annotators_panel, consensus_panel
 from spacy_crowdcoref.report.paper import paper_panels
-from spacy_crowdcoref.report.study import match_gold, study_of
+from spacy_crowdcoref.report.study import study_of
+from spacy_crowdcoref.report.writing import write_report
 
 RATES = ("accuracy", "miss", "mislink", "invent")
 PARTIAL_GOLD = pytest.mark.filterwarnings("ignore:topics without gold")
 
 
 def study(topics, gold=None, method="majority", **settings):
-    matched = gold and match_gold(gold, topics)
-    return study_of(topics, matched, Settings(**METHODS[method] | settings))
+    return study_of(topics, gold, Settings(**METHODS[method] | settings))
 
 
 def panels(found):
@@ -92,11 +94,11 @@ def test_errors_are_split_by_step():
 def test_disputes_are_ranked_by_entropy_and_one_entity_is_one_answer():
     answers = [{2: 0, 3: "DN", 4: "DN"}, {2: 1, 3: "DN", 4: "NR"}, {2: 1, 3: 0, 4: 0}]
     crowd = [links(f"w{n}", {0: "DN", 1: 0} | own) for n, own in enumerate(answers)]
-    disputed = most_disputed(study([topic(5, *crowd)]))
-    assert [(item.text, item.note) for item in disputed] == [
-        ("w4", "3 answers, 1 of 3 agree"),
-        ("w3", "2 answers, 2 of 3 agree"),
-    ]
+    disputes = Disputes(study([topic(5, *crowd)]))
+    assert disputes.ranked() == [(0, *span(4)), (0, *span(3))]
+    differences = disputes.by_annotator()
+    assert differences["w1"].disputes == [(0, *span(4))]
+    assert differences["w2"].consensus == [(0, *span(3))]
 
 
 def test_someone_whose_work_was_replaced_is_listed_without_labels():
@@ -137,21 +139,103 @@ def test_json_agrees_with_the_other_commands(run, crowd, gold):
 
 
 @PARTIAL_GOLD
-def test_gold_changes_nothing_else(crowd, gold):
+def test_gold_changes_nothing_else(run, crowd, gold, tmp_path):
+    confidences = []
+    for flags in ([], ["--gold", GOLD]):
+        run("report", CROWD, "--output", tmp_path / "report.html", *flags)
+        confidences.append(
+            [own["confidence"] for own in spans_of(tmp_path / "report.html").values()]
+        )
+    assert confidences[0] == confidences[1]
     blind, scored = study(crowd, method="entity"), study(crowd, gold[:3], method="entity")
     assert blind.results == scored.results
     assert figures_of(scored)["gold"]["topics"] == 3
 
 
-@pytest.mark.parametrize("method", ["entity", "mpa"])
-def test_a_skilled_workers_links_weigh_more_than_a_random_ones(crowd, method):
-    found = study(crowd, method=method)
-    names = np.array(found.votes.annotators)[found.votes.annotator]
-    skilled, random = (
-        found.weights.values[np.char.endswith(names, kind) & (found.votes.label != DN)]
-        for kind in ("skilled", "random")
-    )
-    assert skilled.min() > random.max()
+def test_gold_with_other_tokens_is_aligned(crowd, gold):
+    def shifted(spans):
+        return [(start + bool(start), end + 1) for start, end in spans]
+
+    text, key = crowd[0], gold[0]
+    first, *rest = key.tokens
+    split = Topic("other", [first[0], first[1:], *rest], clusters=list(map(shifted, key.clusters)))
+    with pytest.warns(CrowdCorefWarning):
+        aligned = figures_of(study([text], [split]))
+    expected = figures_of(study([text], [replace(key, links=None)]))
+    assert aligned == expected
+
+
+def test_figures_by_meta_are_those_of_the_topics_alone(crowd, gold):
+    tagged = [
+        replace(text, meta={"half": n % 2, "source": {"tags": ["all", f"t{n}"]}})
+        for n, text in enumerate(crowd)
+    ]
+    found = study(tagged, gold)
+    groups, alone = figures_of(found)["by_meta"], figures_of(study(crowd[1::2], gold))
+    assert groups["half"]["1"] == {
+        **{name: alone["corpus"][name] for name in ("topics", "mentions", "labels", "unsure")},
+        "decision_kappa": alone["agreement"]["decision_kappa"],
+        "pairwise_conll": alone["agreement"]["within_documents"]["without_singletons"]["conll"],
+        "gold_conll": alone["gold"]["scores"]["conll"],
+    }
+    assert groups["source.tags"]["all"]["topics"] == len(groups["source.tags"]) - 1 == len(crowd)
+
+
+def test_the_keys_of_the_first_release_stay(crowd, gold):
+    figures = figures_of(study(crowd, gold))
+    rates = {prefix + rate for prefix in ("", "gold_") for rate in RATES}
+    released = {
+        "corpus": "topics documents tokens annotators labels mentions chains singletons unsure "
+        "classes",
+        "agreement": "within_documents across_documents class_alpha",
+        "gold": "topics mentions matched_mentions scores reliability_correlation",
+    }
+    for name, keys in released.items():
+        assert set(keys.split()) <= set(figures[name])
+    keys = "topics replaced reliability pairwise_conll labels gold_labels gold_conll"
+    assert all({*keys.split(), *rates} <= set(row) for row in figures["annotators"].values())
+    assert figures["method"] == "majority"
+
+
+def test_the_function_gives_the_commands_figures(run, crowd, gold, tmp_path):
+    _, printed, _ = run("report", CROWD, "--gold", GOLD, "--method", "mpa", "--json")
+    output = tmp_path / "report.html"
+    assert write_report(crowd, output, gold=gold, method="mpa") == json.loads(printed)
+    with pytest.raises(CrowdCorefError, match=r"ends in \.html"):
+        write_report(crowd, tmp_path / "report.jsonl")
+
+
+def test_pseudonyms_leave_no_name_and_change_no_figure(run, crowd, tmp_path, monkeypatch):
+    monkeypatch.setenv("CROWDCOREF_PSEUDONYM_KEY", "a key of some length")
+    names = sorted({a.annotator for text in crowd for a in text.annotations})
+    source, output = tmp_path / f"{names[0]}.jsonl", tmp_path / "report.html"
+    write([replace(t, id=f"{t.id} {names[1]}", meta={"by": names[2]}) for t in crowd], source)
+    flags = [source, "--json", "--trusted", names[0], "--exclude", names[3]]
+    named = json.loads(run("report", *flags)[1])
+    status, printed, _ = run("report", *flags, "--pseudonyms", "--output", output)
+    data = data_of(output)
+    packed = [*(c["packed"] for c in data["chunks"]), *(own for _, own in data["differences"])]
+    everything = printed + output.read_text() + str(list(map(unpacked, packed)))
+    assert (status, [name for name in names if name in everything]) == (0, [])
+    pseudonyms, rows = Pseudonyms(names), json.loads(printed)["annotators"]
+    for name, row in named["annotators"].items():
+        assert rows[pseudonyms.name(name)] == pytest.approx(row)
+    assert {answer[1] for answer in answers_in(spans_of(output))} == set(rows)
+
+
+def test_a_crowd_on_passages_is_scored_on_the_whole_text():
+    whole, crowd = crowd_on_passages()
+    figures = figures_of(study(crowd, [whole], method="entity"))
+    stitched = stitch([whole], aggregate(crowd))
+    expected = score([whole], stitched, mentions="key", singletons="drop")
+    assert figures["gold"]["scores"] == expected
+    row = figures["whole_texts"][whole.id]
+    assert row["passages"] + row["linking_tasks"] == len(crowd) > row["passages"] > 2
+    assert row["gold_conll"] == expected["conll"] > 0.9
+    for row in figures["annotators"].values():
+        assert (row["gold_labels"], row["gold_accuracy"]) == (row["labels"], 1)
+    with pytest.warns(CrowdCorefWarning, match="a passage is missing"):
+        assert figures_of(study(crowd[1:]))["whole_texts"] == {}
 
 
 def test_the_autoencoders_panels_show_its_own_weights(crowd, gold):
@@ -168,16 +252,19 @@ def test_the_autoencoders_panels_show_its_own_weights(crowd, gold):
         assert mean == pytest.approx(found.reliability[chart.title]["overall"], abs=1e-3)
     lines = [line["y"] for chart in shown["figure-9"].charts for line in chart.data]
     assert np.sum(lines, axis=0).tolist() == [found.votes.mention_count] * 20
-    least, most = (group[0].mention for group in shown["table-4"].excerpts.values())
-    complexity = found.weights.autoencoder.complexity
-    assert (least, most) == (complexity.argmin(), complexity.argmax())
+    least, most = (group[0].place for group in shown["table-4"].excerpts.values())
+    complexity = found.autoencoder.complexity
+    assert (least, most) == (found.place(complexity.argmin()), found.place(complexity.argmax()))
 
     figures = figures_of(found)
-    common = [consensus_panel(found, figures["corpus"]), habits_panel(found, figures["annotators"])]
+    common = [
+        consensus_panel(found, figures["corpus"]),
+        annotators_panel(found, figures["annotators"]),
+    ]
     for panel in (*common, *shown.values()):
         for chart in panel.charts[:2]:
             # Plotly's Python classes refuse a misspelt setting, which its script would ignore.
-            Figure([*panel.backdrop, *chart.data], chart.layout)
+            Figure([*panel.background, *chart.data], chart.layout)
 
 
 def test_entropy_is_that_of_the_classes():
@@ -205,28 +292,28 @@ def test_annotators_whom_a_model_never_saw_have_no_reliability(run, crowd, tmp_p
     assert "trained on" in panels(found)["figure-6"].absent
 
 
-@PARTIAL_GOLD
+@pytest.mark.filterwarnings("ignore::spacy_crowdcoref.errors.CrowdCorefWarning")
 @given(crowds(), crowds())
-def test_any_crowd_and_any_gold_give_figures_and_passages(topics, others):
+def test_any_crowd_and_any_gold_give_figures_and_texts(topics, others):
     topics = [*topics, topic(2, clusters("a", [0, 1]))]
     gold = [
         Topic(text.id, text.tokens, clusters=a.clusters, links=a.links)
-        for text in others[: len(topics) - 1]
-        for a in text.annotations[:1]
+        for text, other in zip(topics[:-1], others, strict=False)
+        for a in other.annotations[:1]
     ]
     found = study(topics, [*gold, *key(2, clusters("gold", [0, 1]))])
     figures = json.loads(json.dumps(figures_of(found), allow_nan=False))
     assert sum(row["labels"] for row in figures["annotators"].values()) == len(found.votes.label)
     assert sum(figures["corpus"]["classes"].values()) == found.votes.mention_count
-    entries = passages.pack(found, [item.mention for item in most_disputed(found)]).entries
-    assert sum(entry["end"] - entry["start"] for entry in entries) == found.votes.mention_count
+    packed = chunks.PackedTexts(found, Disputes(found).ranked())
+    assert sum(entry["mentions"] for entry in packed.chunks) == found.votes.mention_count
 
 
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
         ([CROWD], "give --output"),
-        (["crowd.jsonl", "--output", "crowd.jsonl"], "ends in .html"),
+        (["crowd.jsonl", "--output", "other.jsonl"], "ends in .html"),
         ([CROWD, "--gold", "gold.html", "--output", "gold.html"], "is also an input"),
         ([GOLD, "--output", "out.html"], "no crowd labels"),
         ([CROWD, "--gold", "crowd.jsonl", "--output", "out.html"], "no 'clusters' or 'links'"),

@@ -1,30 +1,35 @@
 """The report in Chromium. The `page` fixture fails on a console error or an outside request."""
 
 import json
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
 from helpers import CROWD, GOLD, clusters, links, span, topic
 from playwright.sync_api import expect
+from reporting import answers_of, crowd_on_passages
 
 from spacy_crowdcoref import Document, write
+from spacy_crowdcoref.report import chunks
 from spacy_crowdcoref.report import page as report_page
-from spacy_crowdcoref.report import passages
+from spacy_crowdcoref.simulation.crowd import simulate
 
 MARKUP = (
     '</script><img src=x onerror="alert(1)">',
     '<a href="x">{{ 7 }}</a> &amp; <!--',
     "__proto__",
 )
-PICKED = "#text [aria-current]"
+PICKED = "#text [data-picked]"
 
 
 @pytest.fixture
-def show(run, page, tmp_path):
+def show(run, page, tmp_path, monkeypatch):
     """Reports on a file or on topics, opens the report, and gives its figures."""
 
-    def show(source, *flags, name="crowd.jsonl"):
+    def show(source, *flags, name="crowd.jsonl", charts=False):
+        if not charts:  # starting Plotly is most of a test's time
+            monkeypatch.setattr(report_page, "get_plotlyjs", lambda: "Plotly = { react() {} };")
         if isinstance(source, list):
             write(source, tmp_path / name)
             source = tmp_path / name
@@ -46,7 +51,8 @@ def names(page):
 
 
 def test_the_overview_and_the_table_show_the_figures(show, page):
-    figures = show(CROWD, "--gold", GOLD)
+    figures = show(CROWD, "--gold", GOLD, charts=True)
+    expect(page.locator("#kappa")).to_have_text(f"{figures['agreement']['decision_kappa']:.3f}")
     expect(page.locator("header")).to_contain_text("This crowd is simulated")
     across = figures["agreement"]["across_documents"]["without_singletons"]
     expect(page.locator("#agreement tbody tr").nth(3).locator("td")).to_have_text(
@@ -70,75 +76,228 @@ def test_the_overview_and_the_table_show_the_figures(show, page):
     assert set(names(page)) == {name for name in rows if "lazy" in name}
 
 
-def test_a_disputed_mention_leads_to_each_answer_and_its_weight(show, page):
+def test_a_disputed_mention_leads_to_each_answer_and_the_reasons(show, page):
     agreeing = [links(name, {0: "DN", 1: 0, 2: to}) for name, to in (("a", 0), ("b", 1), ("c", 1))]
     rejecting = replace(clusters("e", [0, 1]), rejected=[span(2)])
     crowd = [*agreeing, clusters("d", [0, 1], [2]), rejecting]
     show([topic(2, clusters("a", [0, 1]), id="calm"), topic(3, *crowd)], "--method", "majority")
     page.select_option("#passage", index=0)
     expect(page.locator(PICKED)).to_have_text("w01")
+    expect(page.locator("#disputed small")).to_have_text(["#1 · 3 answers, 3 of 5 agree · t"])
     page.click("#disputed button")
     expect(page.locator(PICKED)).to_have_text("w21?")
-    expect(page.locator("#text .related")).to_have_count(3)
+    expect(page.locator("#text [data-related]")).to_have_count(3)
+    expect(page.locator('[data-fact="Span"]')).to_have_text("marked by 4 of 5")
     boxes = page.locator(".answer")
     expect(boxes.locator("h4")).to_have_text(["Same as w01", "New entity", "Not a mention"])
-    expect(boxes.first).to_contain_text("The consensus · 3 votes, weight 3.00")
-    assert sorted(boxes.first.locator("tr").all_text_contents()) == [
-        "a1.00",
-        "blinked to w111.00",
-        "clinked to w111.00",
-    ]
+    expect(boxes.locator("li")).to_have_text(
+        ["a same as w01", "b same as w11", "c same as w11", "d new entity", "e rejected it"]
+    )
+    rows = page.locator(".reasons table").inner_text().splitlines()
+    assert (rows[0], rows[-1]) == ("Reasons\tA1\tA2\tB", "Total\t2.00\t1.00\t1.00")
     boxes.first.locator("h4 button").click()
     expect(page.locator(PICKED)).to_have_text("w01")
 
 
-def test_the_keyboard_follows_the_text_and_a_chain_across_passages(show, page, monkeypatch):
-    monkeypatch.setattr(passages, "_PASSAGE_TOKENS", 2)
-    crowd = [clusters(name, [0, 5], [1], [2], [3], [4]) for name in "ab"]
-    crowd[1] = clusters("b", [0, 5], [1], [2, 3], [4])
+# Steps through every span with the arrow key, and reads what the panel then says.
+READ_EVERY_SPAN = """async (count) => {
+  const all = (root, selector) => [...root.querySelectorAll(selector)];
+  const panel = document.querySelector("#answers");
+  const spans = [];
+  while (true) {
+    const cells = (row) => all(row, "td").map((cell) => Number(cell.textContent));
+    spans.push({
+      answers: all(panel, ".given").map((given) => [
+        given.closest("li")?.dataset.annotator ?? "gold",
+        given.dataset.label,
+        given.dataset.ownSpan,
+        all(given, "[data-antecedent]").map((link) => [link.dataset.antecedent, link.textContent]),
+      ]),
+      figures: all(panel, ".reasons tbody tr").map(cells),
+      totals: all(panel, "tfoot td:not([data-ruled-out])").map((c) => Number(c.textContent)),
+    });
+    if (spans.length === count) return spans;
+    const shown = new Promise((done) =>
+      new MutationObserver(done).observe(panel, {childList: true}));
+    panel.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight", bubbles: true}));
+    await shown;
+  }
+}"""
+
+
+def test_the_panel_shows_every_answer_as_given_and_reasons_that_add_up(show, page, gold, tmp_path):
+    (text,) = simulate(gold[:1], annotators=5, style="mixed", span_noise=0.15)
+    write(gold[:1], tmp_path / "gold.jsonl")
+    show([text], "--gold", tmp_path / "gold.jsonl")
+    spans = page.eval_on_selector_all("#text [data-span]", "all => all.map((s) => s.dataset.span)")
+    page.select_option("#passage", index=0)
+    expect(page.locator("#text [data-span]").first).to_have_attribute("data-picked", "")
+    read = page.evaluate(READ_EVERY_SPAN, len(set(spans)))
+
+    def quoted(start, end):
+        return [f"{start},{end}", "".join(text.tokens[start:end])]
+
+    records = {a.annotator: a for a in text.annotations} | {"gold": gold[0]}
+    given = [
+        [name, label, quoted(*own)[0], [quoted(*other) for other in antecedents]]
+        for name, record in records.items()
+        for label, own, antecedents in answers_of(record)
+    ]
+    shown = [
+        [name, label, own, [[place, words.replace(" ", "")] for place, words in antecedents]]
+        for one in read
+        for name, label, own, antecedents in one["answers"]
+        if label not in ("unmarked", "named")
+    ]
+    assert sorted(shown) == sorted(given)
+    weighed = [one for one in read if one["totals"]]
+    assert len(weighed) > 15
+    for one in weighed:
+        assert sum(row[0] for row in one["figures"]) == pytest.approx(one["totals"][0], abs=0.05)
+        assert one["totals"][0] == max(one["totals"])
+
+
+def test_three_clicks_lead_from_the_least_reliable_to_a_mistake_in_the_text(show, page):
+    rows = show(CROWD, "--gold", GOLD)["annotators"]
+    worst = min(rows, key=lambda name: rows[name]["reliability"])
+    page.click('th[data-key="reliability"]')
+    page.click("#annotator-table tbody tr")
+    example = page.locator("#against-gold .evidence-row").first
+    expect(example).to_be_in_viewport()
+    expect(example).to_contain_text(worst)
+    for reference, prefix in (("gold", "gold_"), ("consensus", "")):
+        wrong = round(rows[worst][f"{prefix}labels"] * (1 - rows[worst][f"{prefix}accuracy"]))
+        expect(page.locator(f"#against-{reference} .note")).to_contain_text(f"{wrong} differences")
+    words = example.locator("mark").text_content()
+    example.click()
+    expect(page.locator("#answers h3")).to_have_text(f"“{words}”")
+    expect(page.locator(PICKED)).to_be_in_viewport()
+    expect(page.locator(".answer:not(.chosen) [data-followed]")).to_contain_text(worst)
+
+    expect(page.locator("#disputed-count")).to_have_text(f"{wrong} disputed spans")
+    page.locator("#disputed button").nth(3).click()
+    expect(page.locator(".answer:not(.chosen) [data-followed]")).to_contain_text(worst)
+    page.select_option("#disputed-by", index=0)
+    expect(page.locator("[data-followed]")).to_have_count(0)
+
+
+def test_suspected_copies_stand_together(show, page, gold):
+    honest = simulate(gold, annotators=3, kinds=["skilled"])
+    careless = simulate(gold, annotators=1, kinds=["random"], seed=1)
+    crowd = [
+        replace(
+            text,
+            annotations=[
+                *text.annotations,
+                *(replace(own.annotations[0], annotator=name) for name in ("a", "z")),
+            ],
+        )
+        for text, own in zip(honest, careless, strict=True)
+    ]
+    assert show(crowd)["copies"] == [["a", "z"]]
+    expect(page.locator("#copies li")).to_have_text(["a, z"])
+    page.click('#annotator-table th[data-key="name"]')
+    assert names(page)[:2] == ["a", "z"]
+    page.click('#pair-table th[data-key="agreed"]')
+    expect(page.locator("#pair-table tbody th").first).to_have_text("a and z (suspected copies)")
+
+
+def test_the_keyboard_follows_the_text_and_a_chain_across_chunks(show, page, monkeypatch):
+    monkeypatch.setattr(chunks, "_CHUNK_TOKENS", 2)
+    crowd = [clusters("a", [0, 5], [1], [2], [3], [4]), clusters("b", [0, 5], [1], [2, 3], [4])]
     show([topic(6, *crowd, sentence_starts=[0, 2, 4])], "--method", "majority")
     expect(page.locator("#passage option")).to_have_count(3)
-    page.focus("#text")
+    page.click("#disputed button")
     steps = [("ArrowRight", 4), ("ArrowRight", 5), ("ArrowRight", 5), ("Shift+ArrowLeft", 0)]
     for key, mention in [*steps, ("ArrowLeft", 0), ("Shift+ArrowRight", 5)]:
         page.keyboard.press(key)
-        expect(page.locator(PICKED)).to_have_attribute("data-mention", str(mention))
+        expect(page.locator(PICKED)).to_have_attribute("data-span", f"{mention},{mention + 1}")
     page.press("#next-unsure", "Enter")
     expect(page.locator("#answers")).to_contain_text("0.50 (unsure)")
-    expect(page.locator(PICKED)).to_have_attribute("data-mention", "3")
+    expect(page.locator(PICKED)).to_have_attribute("data-span", "3,4")
 
 
-def test_the_disputed_list_is_one_stop_for_the_keyboard(show, page):
+def test_finding_ones_way(show, page):
     show(CROWD)
-    listed = page.locator("#disputed button")
+    listed = page.locator("#disputed li button")
     listed.first.press("ArrowDown")
-    second = listed.nth(1).get_attribute("data-mention")
-    expect(page.locator(PICKED).first).to_have_attribute("data-mention", second)
-    page.keyboard.press("Tab")
-    expect(page.locator("#passage")).to_be_focused()
-    page.keyboard.press("Shift+Tab")
+    expect(listed.nth(1)).to_have_attribute("aria-current", "true")
     expect(listed.nth(1)).to_be_focused()
+    expect(page.locator('#disputed li button[tabindex="0"]')).to_have_count(1)
+
+    page.get_by_role("button", name="Entities").click()
+    page.fill("#entity-search", "MARTA")
+    expect(page.locator("#entity-count")).to_contain_text("in all texts")
+    page.locator("#entities li button").first.click()
+    position = page.locator("#entity-place")
+    expect(position).to_have_text(re.compile(r"^1 of \d+$"))
+    expect(page.locator("#entity-name bdi")).to_have_text("Marta")
+    for number in (2, 3):
+        page.click("#next-mention")
+        expect(position).to_contain_text(f"{number} of")
+    page.click('nav a[href="#overview"]')
+    for number in (3, 2):
+        page.go_back()
+        expect(position).to_contain_text(f"{number} of")
+    assert "#topic=ferry&span=" in page.url
+    address = page.url
+    page.goto("about:blank")
+    page.goto(address)
+    expect(position).to_contain_text("2 of")
+    expect(page.locator(PICKED)).to_be_in_viewport()
+    page.goto(address.replace("ferry", "lost"))
+    expect(page.locator("#answers")).to_contain_text("not in this report")
+
+
+def test_on_a_phone_the_answers_come_into_view(show, page):
+    page.set_viewport_size({"width": 375, "height": 667})
+    show(CROWD, "--gold", GOLD)
+    assert page.evaluate("document.documentElement.scrollWidth") == 375
+    page.locator("#disputed button").nth(1).click()
+    for part in (PICKED, "#answers h3", ".answer.chosen"):
+        expect(page.locator(part)).to_be_in_viewport()
+
+
+def test_a_table_copied_as_text_keeps_its_columns(show, page, crowd):
+    show([replace(text, meta={"kind": "tale"}) for text in crowd], "--gold", GOLD)
+    for table in page.locator("main table").all():
+        copied = table.evaluate(
+            "table => { getSelection().selectAllChildren(table); return `${getSelection()}`; }"
+        )
+        cells = table.evaluate(
+            "t => [...t.rows].map((r) => [...r.cells].map((c) => c.textContent))"
+        )
+        assert len(set(map(len, cells))) == 1
+        assert [row.split("\t") for row in copied.strip("\n").split("\n")] == cells
+
+
+def test_a_whole_text_shows_its_turns_and_the_answers_in_its_tasks(show, page):
+    _, crowd = crowd_on_passages()
+    show(crowd)
+    page.click("#whole-texts button")
+    expect(page.locator("#text .evidence-speaker")).to_have_text(["HOST", "GUEST"] * 10)
+    expect(page.locator("#chain")).to_contain_text("1 of 20")
+    tasks = page.locator("#answers .task")
+    expect(tasks).to_contain_text(["play-passage-001", "play-linking-1"])
+    expect(page.locator("#answers li")).to_have_count(2 * tasks.count())
+    tasks.last.locator("button").click()
+    expect(page).to_have_url(re.compile("topic=play-linking"))
 
 
 def test_a_large_report_says_what_it_left_out(show, page, monkeypatch, crowd):
-    monkeypatch.setattr(passages, "MOST_BYTES", 6000)
+    monkeypatch.setattr(chunks, "MOST_BYTES", 12_000)
     monkeypatch.setattr(report_page, "MOST_ANNOTATORS", 3)
     figures = show(CROWD)
-    kept = json.loads(page.text_content("#data"))["passages"]
-    assert 0 < len(json.dumps(kept)) < 6100
-    lost = figures["corpus"]["mentions"] - sum(entry["end"] - entry["start"] for entry in kept)
+    kept = json.loads(page.text_content("#data"))["chunks"]
+    assert 0 < len(json.dumps(kept)) < 12_000
+    lost = figures["corpus"]["mentions"] - sum(entry["mentions"] for entry in kept)
     notice = page.locator("#left-out")
-    expect(notice).to_contain_text(f"{len(crowd) - len(kept)} of {len(crowd)} passages")
+    expect(notice).to_contain_text(f"{len(crowd) - len(kept)} of {len(crowd)} parts")
     expect(notice).to_contain_text(f"with {lost} mentions")
     expect(notice).to_contain_text(f"{len(figures['annotators']) - 3} annotators")
     assert names(page) == list(figures["annotators"])[:3]
     expect(page.locator("#answers dl")).to_be_visible()
-    for button in page.locator("#disputed button").all():
-        number = int(button.get_attribute("data-mention"))
-        if not any(entry["start"] <= number < entry["end"] for entry in kept):
-            button.click()
-            break
-    expect(page.locator("#answers")).to_contain_text("left out")
+    expect(page.locator("#disputed-count")).to_contain_text("are listed")
 
 
 def test_every_panel_is_drawn_and_markup_stays_text(show, page, tmp_path):
@@ -160,13 +319,13 @@ def test_every_panel_is_drawn_and_markup_stays_text(show, page, tmp_path):
         "--option",
         "epochs=5",
     ]
-    show([text], *flags, "--gold", tmp_path / "gold.jsonl", name="<img src=x>.jsonl")
+    show([text], *flags, "--gold", tmp_path / "gold.jsonl", name="<img src=x>.jsonl", charts=True)
     expect(page.locator(".absent")).to_have_count(0)
     for number in range(4, 10):
         expect(page.locator(f"#figure-{number} svg").first).to_be_visible()
 
     expect(page.locator("h1")).to_have_text("<img src=x>.jsonl")
-    expect(page.locator("#text h4")).to_have_text(MARKUP[1])
+    expect(page.locator("#text h5")).to_have_text(MARKUP[1])
     expect(page.locator("#passage")).to_contain_text(MARKUP[0])
     assert sorted(names(page)) == sorted(MARKUP)
     for markup in MARKUP:

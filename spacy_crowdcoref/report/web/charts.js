@@ -3,7 +3,7 @@ import { find } from "./dom.js";
 
 /**
  * @typedef {{title: string, finding: string, data: object[], layout: object}} Chart
- * @typedef {{charts: Chart[], backdrop: object[]}} Panel
+ * @typedef {{charts: Chart[], background: object[]}} Panel
  */
 
 // Plotly's other buttons select points, or lead to its makers' site.
@@ -55,7 +55,7 @@ async function draw(figure, panel, index, template) {
   }
   // Plotly writes into what it is given.
   const copy = structuredClone({
-    data: [...panel.backdrop, ...data],
+    data: [...panel.background, ...data],
     layout: { ...layout, template },
     config: CHART_CONFIG,
   });

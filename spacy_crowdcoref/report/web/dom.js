@@ -24,23 +24,12 @@ export function grouped(count) {
   return GROUPED.format(count);
 }
 
-/**
- * Makes a long list of buttons one stop for Tab, with the up and down arrows moving inside it.
- * @param {HTMLElement} list
- */
-export function steerByArrows(list) {
-  const buttons = [...list.querySelectorAll("button")];
-  for (const [place, button] of buttons.entries()) {
-    button.tabIndex = place ? -1 : 0;
-    button.addEventListener("focus", () => {
-      for (const other of buttons) other.tabIndex = other === button ? 0 : -1;
-    });
-    button.addEventListener("keydown", (event) => {
-      const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-      if (!step) return;
-      event.preventDefault();
-      buttons[place + step]?.focus();
-      buttons[place + step]?.click();
-    });
-  }
+/** @type {(count: number, noun: string) => string} */
+export function counted(count, noun) {
+  return `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** @param {string} text such as "3,5" */
+export function numbersIn(text) {
+  return text.split(",").map(Number);
 }

@@ -1,19 +1,38 @@
 import { make } from "../../web/elements.js";
+import { Address } from "./address.js";
 import { drawCharts } from "./charts.js";
-import { find, steerByArrows } from "./dom.js";
+import { Corpus } from "./chunks.js";
+import { find } from "./dom.js";
+import { listDisputes, listEntities, switchByButtons } from "./lists.js";
+import { showMistakes } from "./mistakes.js";
 import { Reader } from "./reader.js";
-import { AnnotatorTable } from "./table.js";
+import { fillTables } from "./tables.js";
 
-const report = JSON.parse(find("#data", HTMLScriptElement).text);
+async function main() {
+  const report = JSON.parse(find("#data", HTMLScriptElement).text);
+  const { figures, disputes } = report;
+  find("#download", HTMLButtonElement).addEventListener("click", () => {
+    const file = new Blob([JSON.stringify(figures, null, 2)], { type: "application/json" });
+    make("a", { href: URL.createObjectURL(file), download: "report.json" }).click();
+  });
+  fillTables(figures, report.fewLabels);
 
-find("#download", HTMLButtonElement).addEventListener("click", () => {
-  const file = new Blob([JSON.stringify(report.figures, null, 2)], { type: "application/json" });
-  make("a", { href: URL.createObjectURL(file), download: "report.json" }).click();
-});
+  const corpus = new Corpus(report);
+  const address = new Address(corpus.texts);
+  const reader = new Reader(corpus, address, report.trusted);
+  switchByButtons(find("#list-switch", HTMLElement));
+  listDisputes(corpus, address, disputes, Object.keys(figures.annotators));
+  listEntities(corpus, address);
+  showMistakes(corpus, address, reader, figures);
 
-steerByArrows(find("#disputed", HTMLElement));
-new AnnotatorTable(Object.entries(report.figures.annotators), report.fewLabels);
-new Reader(report.passages, report.unsureBelow)
-  .start(report.firstMention)
-  .then(() => drawCharts(report.panels, report.template))
-  .then(() => find("main", HTMLElement).removeAttribute("aria-busy"));
+  const [first] = corpus.entries;
+  const named = await address.start(
+    disputes.places[0] ?? (first ? [first.text, first.start, first.start] : null),
+  );
+  if (named.place) reader.open(named.place);
+  else if (named.annotator) find("#mistakes", HTMLElement).scrollIntoView();
+  await drawCharts(report.panels, report.template);
+  find("main", HTMLElement).removeAttribute("aria-busy");
+}
+
+main();

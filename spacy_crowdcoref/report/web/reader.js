@@ -1,218 +1,209 @@
-import { make } from "../../web/elements.js";
-import { explain } from "./answers.js";
-import { find } from "./dom.js";
-import { unpack } from "./passages.js";
+import { fill, make } from "../../web/elements.js";
+import { boxOf, drawChains, mark } from "../../web/evidence.js";
+import { answerBoxes, facts } from "./answers.js";
+import { find, grouped, numbersIn } from "./dom.js";
 
-/** @import {Entry, Mention, Passage} from "./passages.js" */
+/** @import {Address, State} from "./address.js" */
+/** @import {Corpus, Entry, Found, Place} from "./chunks.js" */
 
-// The golden angle keeps the hues of neighbouring numbers far apart.
-const HUE_STEP = 137.5;
-
-/** The text of one passage at a time, with one mention picked. */
+/** One chunk of text at a time, with one span picked and its answers beside it. */
 export class Reader {
   #text = find("#text", HTMLElement);
   #menu = find("#passage", HTMLSelectElement);
   #answers = find("#answers", HTMLElement);
-  /** @type {{entry: Entry, passage: Passage} | undefined} */
+  /** @type {Entry | undefined} */
   #open;
-  #picked = -1;
-  // Unpacking takes a moment, and each action must start from where the last one ended.
-  #queue = Promise.resolve();
-  #entries;
-  #unsureBelow;
+  /** @type {Found | undefined} */
+  #picked;
+  /** The mentions before and after it in its chain. @type {Record<number, Place | undefined>} */
+  #neighbours = {};
+  // Unpacking takes a moment, and each step must start from where the last one ended.
+  #steps = Promise.resolve();
+  #corpus;
+  #address;
+  #trusted;
 
   /**
-   * @param {Entry[]} entries
-   * @param {number} unsureBelow
+   * @param {Corpus} corpus
+   * @param {Address} address
+   * @param {string[]} trusted
    */
-  constructor(entries, unsureBelow) {
-    this.#entries = entries;
-    this.#unsureBelow = unsureBelow;
-    for (const { title, unsure } of entries) {
+  constructor(corpus, address, trusted) {
+    this.#corpus = corpus;
+    this.#address = address;
+    this.#trusted = trusted;
+    for (const { title, unsure } of corpus.entries) {
       this.#menu.append(new Option(unsure ? `${title} (${unsure} unsure)` : title));
     }
     this.#menu.addEventListener("change", () => {
-      const entry = entries[this.#menu.selectedIndex];
-      this.#later(() => this.#showStart(entry));
+      const { text, start } = corpus.entries[this.#menu.selectedIndex];
+      address.go({ place: [text, start, start] });
     });
-    const next = find("#next-unsure", HTMLButtonElement);
-    next.disabled = !entries.some((entry) => entry.unsure);
-    next.addEventListener("click", () => this.#later(() => this.#nextUnsure()));
-    this.#text.addEventListener("keydown", (event) => this.#onKey(event));
+    find("#next-unsure", HTMLButtonElement).disabled = !corpus.entries.some((e) => e.unsure);
+    this.#stepOnClick("#next-unsure", () => this.#nextUnsure());
+    this.#stepOnClick("#previous-mention", () => this.#neighbours[-1]);
+    this.#stepOnClick("#next-mention", () => this.#neighbours[1]);
+    find("#documents", HTMLElement).addEventListener("keydown", (event) => this.#onKey(event));
     document.addEventListener("click", (event) => this.#onClick(event));
+    address.listen((state) => this.#show(state));
   }
 
-  /** @param {number | null} mention */
-  start(mention) {
-    const [first] = this.#entries;
-    return this.#later(() =>
-      mention === null && first ? this.#showStart(first) : this.#pick(mention ?? 0),
-    );
+  /** Picks a span, and scrolls the page to it. @type {(place: Place, state?: Partial<State>) => void} */
+  open(place, state = {}) {
+    this.#address.go({ ...state, place });
+    this.#text.focus({ preventScroll: true });
+    this.scrollIntoView();
   }
 
-  /** @param {() => Promise<void>} action */
-  #later(action) {
-    return (this.#queue = this.#queue.then(action).catch(reportError));
+  /** On a narrow screen the lists stand above the text, which fills it together with the answers. */
+  scrollIntoView() {
+    find(this.#isStacked() ? ".middle" : "#documents", HTMLElement).scrollIntoView();
+  }
+
+  #isStacked() {
+    return this.#answers.getBoundingClientRect().left < this.#text.getBoundingClientRect().right;
+  }
+
+  /** @typedef {() => Promise<Place | undefined> | Place | undefined} Goal */
+
+  /** @type {(selector: string, goal: Goal) => void} */
+  #stepOnClick(selector, goal) {
+    find(selector, HTMLElement).addEventListener("click", () => this.#step(goal, false));
+  }
+
+  /** @type {(goal: Goal, replace: boolean) => void} */
+  #step(goal, replace) {
+    const step = async () => {
+      const place = await goal();
+      if (place) await this.#address.go({ place }, { replace });
+    };
+    this.#steps = this.#steps.then(step).catch(reportError);
   }
 
   /** @param {MouseEvent} event */
-  #onClick({ target }) {
-    const source = target instanceof Element ? target.closest("[data-mention]") : null;
+  #onClick({ target, isTrusted }) {
+    const source = target instanceof Element && target.closest("[data-place], #text [data-span]");
     if (!(source instanceof HTMLElement)) return;
-    if (!source.closest("#documents")) find("#documents", HTMLElement).scrollIntoView();
-    if (!source.closest("#disputed")) this.#text.focus({ preventScroll: true });
-    this.#later(() => this.#pick(Number(source.dataset.mention)));
+    const { place, span } = source.dataset;
+    const goal = /** @type {Place} */ (numbersIn(place ?? `${this.#open?.text},${span}`));
+    if (!source.closest("#documents")) return this.open(goal);
+    // A list's arrow keys click for the reader, who stays in the list.
+    const address = () => this.#address.go({ place: goal }, { replace: !isTrusted });
+    this.#steps = this.#steps.then(address).then(() => {}, reportError);
+    if (!source.closest("#lists")) this.#text.focus({ preventScroll: true });
+    if (isTrusted && this.#isStacked()) this.scrollIntoView();
   }
 
   /** @param {KeyboardEvent} event */
   #onKey(event) {
     const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (!step || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isField = event.target instanceof Element && event.target.matches("input, select");
+    if (!step || isField || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    this.#later(async () => {
-      const mention = this.#mention(this.#picked);
-      const goal = event.shiftKey ? mention && alongChain(mention, step) : this.#picked + step;
-      if (goal !== undefined && this.#entryOf(goal)) await this.#pick(goal);
-    });
+    this.#step(() => (event.shiftKey ? this.#neighbours[step] : this.#beside(step)), true);
   }
 
+  /** @type {(step: number) => Promise<Place | undefined>} */
+  async #beside(step) {
+    const { entries } = this.#corpus;
+    for (let n = this.#menu.selectedIndex; entries[n]; n += step) {
+      const { mentions } = await this.#corpus.chunk(entries[n]);
+      const own = this.#picked ? mentions.indexOf(this.#picked.mention) : -1;
+      const next = own < 0 ? mentions.at(step > 0 ? 0 : -1) : mentions[own + step];
+      if (next) return [entries[n].text, ...next.span];
+    }
+  }
+
+  /** @type {() => Promise<Place | undefined>} */
   async #nextUnsure() {
-    const place = this.#menu.selectedIndex;
-    const inTurn = [...this.#entries.slice(place), ...this.#entries.slice(0, place + 1)];
+    const { entries } = this.#corpus;
+    const current = this.#menu.selectedIndex;
+    const inTurn = [...entries.slice(current), ...entries.slice(0, current + 1)];
     for (const [turn, entry] of inTurn.entries()) {
       if (!entry.unsure) continue;
-      const { mentions } = await this.#show(entry);
-      const after = turn ? -1 : this.#picked - entry.start;
-      const found = mentions.findIndex((mention, n) => n > after && this.#isUnsure(mention));
-      if (found >= 0) return this.#pick(entry.start + found);
+      const { mentions } = await this.#corpus.chunk(entry);
+      const after = turn || !this.#picked ? -1 : mentions.indexOf(this.#picked.mention);
+      const next = mentions.find((mention, n) => n > after && mention.unsure);
+      if (next) return [entry.text, ...next.span];
     }
   }
 
-  /** @param {Mention} mention */
-  #isUnsure(mention) {
-    return mention.confidence < this.#unsureBelow;
-  }
+  /** An empty span stands for the first mention of its chunk. @param {State} state */
+  async #show(state) {
+    const corpus = this.#corpus;
+    const entry = state.place && corpus.entryAt(state.place);
+    const chunk = entry && (await corpus.chunk(entry));
+    const isStart = state.place?.[1] === state.place?.[2];
+    const first = entry && chunk?.mentions[0] && [entry.text, ...chunk.mentions[0].span];
+    const place = /** @type {Place | null} */ (isStart && first ? first : state.place);
+    const found = place ? await corpus.find(place) : undefined;
+    const entities = found ? await corpus.entities(found.entry.text) : [];
+    const tasks = await Promise.all(found?.mention.tasks?.map((task) => corpus.find(task)) ?? []);
+    if (state !== this.#address.state) return;
 
-  /** @param {number} number */
-  #entryOf(number) {
-    return this.#entries.find(({ start, end }) => start <= number && number < end);
-  }
-
-  /** @param {number} number */
-  #mention(number) {
-    return this.#open?.passage.mentions[number - this.#open.entry.start];
-  }
-
-  /** @param {Entry} entry */
-  async #showStart(entry) {
-    await this.#show(entry);
-    if (entry.start < entry.end) await this.#pick(entry.start);
-    else this.#answers.replaceChildren("This text has no mentions.");
-  }
-
-  /** @param {Entry} entry */
-  async #show(entry) {
-    if (this.#open?.entry === entry) return this.#open.passage;
-    const passage = await unpack(entry);
-    this.#open = { entry, passage };
-    this.#menu.selectedIndex = this.#entries.indexOf(entry);
-    this.#text.replaceChildren();
-    for (const block of passage.blocks) {
-      if (block.document !== null) this.#text.append(make("h4", {}, [block.document]));
-      this.#text.append(this.#paragraph(block.pieces, passage, entry.start));
+    if (entry && chunk && entry !== this.#open) {
+      const pane = drawChains(chunk);
+      pane.removeAttribute("tabindex");
+      fill(this.#text, pane);
+      this.#text.scrollTop = 0;
+      this.#open = entry;
+      this.#menu.selectedIndex = corpus.entries.indexOf(entry);
     }
-    this.#text.scrollTop = 0;
-    return passage;
-  }
-
-  /**
-   * @param {(string | number)[]} pieces
-   * @param {Passage} passage
-   * @param {number} start
-   */
-  #paragraph(pieces, passage, start) {
-    const paragraph = make("p", { dir: "auto" });
-    /** @type {{ box: HTMLElement, tag: string }[]} */
-    const stack = [{ box: paragraph, tag: "" }];
-    for (const piece of pieces) {
-      const { box, tag } = stack[stack.length - 1];
-      if (typeof piece === "string") {
-        box.append(piece);
-      } else if (piece < 0) {
-        if (tag) box.append(make("sub", {}, [tag]));
-        stack.pop();
-      } else {
-        const mention = passage.mentions[piece - start];
-        const opened = mentionBox(piece, mention, passage.cited[piece][1], this.#isUnsure(mention));
-        box.append(opened.box);
-        stack.push(opened);
-      }
-    }
-    return paragraph;
-  }
-
-  /** @param {number} number */
-  async #pick(number) {
-    const entry = this.#entryOf(number);
-    if (!entry) {
-      this.#answers.replaceChildren("That mention's text was left out to keep this file small.");
-      return;
-    }
-    const passage = await this.#show(entry);
-    const mention = passage.mentions[number - entry.start];
-    const [, chain] = passage.cited[number];
-    this.#picked = number;
-    this.#answers.replaceChildren(...explain(passage, number, mention, this.#isUnsure(mention)));
+    this.#picked = found;
+    this.#showChain(found, found && entities[found.mention.chain - 1]);
+    const box = found ? boxOf(this.#text, found.mention.span) : null;
+    mark(this.#text, box);
+    if (box) this.#reveal(box);
+    if (found) this.#showAnswers(found, tasks, state.by);
+    else if (chunk) fill(this.#answers, `This text has no ${isStart ? "mentions" : "such span"}.`);
+    else fill(this.#answers, "That text is not in this report, or was left out to keep it small.");
     this.#answers.parentElement?.scrollTo(0, 0);
-    for (const old of document.querySelectorAll("[aria-current], .related")) {
-      old.removeAttribute("aria-current");
-      old.classList.remove("related");
-    }
-    for (const box of this.#text.querySelectorAll(`[data-chain="${chain}"]`)) {
-      box.classList.add("related");
-    }
-    const selector = `[data-mention="${number}"]`;
-    for (const box of document.querySelectorAll(`:is(#text, #disputed) ${selector}`)) {
-      box.setAttribute("aria-current", "true");
-    }
-    this.#reveal(find(selector, HTMLElement, this.#text));
   }
 
-  /**
-   * Scrolls the text alone; `scrollIntoView` would move the page too.
-   * @param {HTMLElement} box
-   */
+  /** @type {(found: Found, tasks: (Found | undefined)[], by: string | null) => void} */
+  #showAnswers(found, tasks, by) {
+    const { hasGold } = this.#corpus.texts[found.entry.text];
+    const setting = { hasGold, trusted: this.#trusted, by };
+    const inTasks = tasks.flatMap((task) => {
+      if (!task) return make("p", {}, "A task's answers were left out to keep this file small.");
+      const attributes = { type: "button", class: "link", "data-place": `${task.place}` };
+      const link = make("button", attributes, make("bdi", {}, task.entry.title));
+      return [make("h4", { class: "task" }, "Answers in ", link), ...answerBoxes(task, setting)];
+    });
+    fill(
+      this.#answers,
+      facts(found, setting),
+      tasks.length ? inTasks : answerBoxes(found, setting),
+    );
+  }
+
+  /** @type {(found: Found | undefined, entity: import("./chunks.js").Entity | undefined) => void} */
+  #showChain(found, entity) {
+    const mentions = entity?.mentions ?? [];
+    const own = mentions.findIndex((span) => `${span}` === `${found?.mention.span}`);
+    for (const [step, id] of /** @type {const} */ ([
+      [-1, "#previous-mention"],
+      [1, "#next-mention"],
+    ])) {
+      const span = mentions[own + step];
+      this.#neighbours[step] = found && span && [found.entry.text, ...span];
+      // Not `disabled`, which would drop the focus at a chain's end.
+      find(id, HTMLElement).ariaDisabled = span ? null : "true";
+    }
+    const name = entity && [
+      make("bdi", {}, entity.name),
+      make("sub", {}, `${found?.mention.chain}`),
+    ];
+    fill(find("#entity-name", HTMLElement), name ?? "In no chain");
+    const count = entity && `${grouped(own + 1)} of ${grouped(mentions.length)}`;
+    fill(find("#entity-place", HTMLElement), count);
+  }
+
+  /** Scrolls the text alone; `scrollIntoView` would move the page too. @param {HTMLElement} box */
   #reveal(box) {
     const { scrollTop, clientHeight } = this.#text;
     if (box.offsetTop < scrollTop || box.offsetTop + box.offsetHeight > scrollTop + clientHeight) {
       this.#text.scrollTop = box.offsetTop - clientHeight / 2;
     }
   }
-}
-
-/**
- * @param {Mention} mention
- * @param {number} step
- */
-function alongChain({ label, antecedents, next }, step) {
-  if (step > 0) return next;
-  return label === "DO" && antecedents.length === 1 ? antecedents[0] : undefined;
-}
-
-/**
- * @param {number} number
- * @param {Mention} mention
- * @param {number} chain
- * @param {boolean} isUnsure
- */
-function mentionBox(number, { label }, chain, isUnsure) {
-  const box = make("span", { class: "mention", "data-mention": String(number) });
-  box.classList.toggle("unsure", isUnsure);
-  if (chain) {
-    box.classList.add("chained");
-    box.dataset.chain = String(chain);
-    box.style.setProperty("--hue", String((chain * HUE_STEP) % 360));
-  }
-  const name = chain || (label === "NR" || label === "PR" ? label : "");
-  return { box, tag: `${name}${isUnsure ? "?" : ""}` };
 }

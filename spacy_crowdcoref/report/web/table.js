@@ -1,96 +1,111 @@
-import { make } from "../../web/elements.js";
+import { fill, make } from "../../web/elements.js";
 import { bar, find, grouped } from "./dom.js";
 
-/** @typedef {[name: string, figures: Record<string, number | null>]} Row */
+/** @import {Child} from "../../web/elements.js" */
+
+/**
+ * @typedef {object} Row
+ * @property {string} name What is searched and sorted by.
+ * @property {Record<string, any>} figures
+ * @property {Child[]} [heading] The first cell, if it has more than the name.
+ * @property {string} [opens] The annotator whose mistakes a click on the row opens.
+ * @property {number} [group] Rows of one group stay together.
+ */
 
 const FIRST_ROWS = 15;
 const MORE_ROWS = 200;
 const NAME_ORDER = new Intl.Collator("en", { numeric: true });
 
-/** The annotators' table. Its heading cells name each column's figure and how to write it. */
-export class AnnotatorTable {
-  #table = find("#annotator-table", HTMLTableElement);
-  #filter = find("#annotator-filter", HTMLInputElement);
-  #more = find("#annotator-more", HTMLButtonElement);
-  #headings = [...this.#table.querySelectorAll("th")].filter((cell) => cell.dataset.key);
+/**
+ * A table to sort and search, whose parts have ids such as `${id}-table`. Its heading cells name
+ * each column's figure, how to write it, and in which order a first click sorts it.
+ */
+export class Table {
   #limit = FIRST_ROWS;
-  #rows;
-  #fewLabels;
+  /** @type {Row[]} */
+  #rows = [];
+  #table;
+  #headings;
+  #filter;
+  #more;
+  #count;
 
-  /**
-   * @param {Row[]} rows
-   * @param {number} fewLabels
-   */
-  constructor(rows, fewLabels) {
-    this.#rows = rows;
-    this.#fewLabels = fewLabels;
+  /** @param {string} id */
+  constructor(id) {
+    this.#table = find(`#${id}-table`, HTMLTableElement);
+    this.#filter = find(`#${id}-filter`, HTMLInputElement);
+    this.#more = find(`#${id}-more`, HTMLButtonElement);
+    this.#count = find(`#${id}-count`, HTMLElement);
+    this.#headings = [...this.#table.querySelectorAll("th")].filter((cell) => cell.dataset.key);
     for (const heading of this.#headings) {
-      heading.addEventListener("click", () => this.#sort(heading));
+      heading.addEventListener("click", () => this.#sortBy(heading));
     }
     this.#filter.addEventListener("input", () => this.#render());
     this.#more.addEventListener("click", () => {
       this.#limit += MORE_ROWS;
       this.#render();
     });
-    this.#sort(find('th[data-key="labels"]', HTMLElement));
+  }
+
+  /** @param {Row[]} rows */
+  show(rows) {
+    this.#rows = rows;
+    this.#render();
   }
 
   /** @param {HTMLElement} heading */
-  #sort(heading) {
-    const key = String(heading.dataset.key);
-    const was = heading.getAttribute("aria-sort");
-    const sign = (was ? was === "descending" : key === "name") ? 1 : -1;
-    for (const other of this.#headings) other.removeAttribute("aria-sort");
-    heading.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-    this.#rows.sort(([oneName, one], [otherName, other]) => {
-      if (key === "name") return sign * NAME_ORDER.compare(oneName, otherName);
-      const [first, second] = [one[key], other[key]];
+  #sortBy(heading) {
+    const reversed = heading.ariaSort === "ascending" ? "descending" : "ascending";
+    const order = heading.ariaSort ? reversed : `${heading.dataset.first}`;
+    for (const other of this.#headings) other.ariaSort = other === heading ? order : null;
+    this.#render();
+  }
+
+  #sorted() {
+    const heading = this.#headings.find((cell) => cell.ariaSort);
+    const key = `${heading?.dataset.key}`;
+    const sign = heading?.ariaSort === "ascending" ? 1 : -1;
+    const rows = this.#rows.toSorted((one, other) => {
+      if (key === "name") return sign * NAME_ORDER.compare(one.name, other.name);
+      const [first, second] = [one.figures[key], other.figures[key]];
       // A missing figure comes last in either direction.
-      if (first === null || second === null)
+      if (first === null || second === null) {
         return Number(first === null) - Number(second === null);
+      }
       return sign * (first - second);
     });
-    this.#render();
+    const together = (/** @type {Row} */ row) =>
+      row.group ? rows.filter((other) => other.group === row.group) : row;
+    return [...new Set(rows.flatMap(together))];
   }
 
   #render() {
     const wanted = this.#filter.value.trim().toLowerCase();
-    const matching = this.#rows.filter(([name]) => name.toLowerCase().includes(wanted));
+    const matching = this.#sorted().filter(({ name }) => name.toLowerCase().includes(wanted));
     const shown = matching.slice(0, this.#limit);
-    this.#table.tBodies[0].replaceChildren(
-      ...shown.map((row) =>
-        make(
-          "tr",
-          {},
-          this.#headings.map((h) => this.#cell(row, h)),
-        ),
+    const cells = (/** @type {Row} */ row) => this.#headings.map((heading) => cell(row, heading));
+    fill(
+      this.#table.tBodies[0],
+      shown.map((row) =>
+        make("tr", { "data-opens": row.opens, "data-group": row.group }, cells(row)),
       ),
     );
     this.#more.hidden = shown.length === matching.length;
-    find("#annotator-count", HTMLElement).textContent =
-      `Showing ${grouped(shown.length)} of ${grouped(this.#rows.length)}`;
-  }
-
-  /**
-   * @param {Row} row
-   * @param {HTMLElement} heading
-   */
-  #cell([name, figures], heading) {
-    const { key = "", kind } = heading.dataset;
-    if (kind === "name") {
-      const mark = Number(figures.labels) < this.#fewLabels ? " †" : "";
-      return make("th", { scope: "row" }, [make("bdi", {}, [name]), mark]);
-    }
-    return make("td", { "data-key": key }, written(figures[key], kind));
+    fill(this.#count, `Showing ${grouped(shown.length)} of ${grouped(this.#rows.length)}`);
   }
 }
 
-/**
- * @param {number | null} value
- * @param {string | undefined} kind
- */
+/** @type {(row: Row, heading: HTMLElement) => HTMLElement} */
+function cell(row, heading) {
+  const { key = "", kind } = heading.dataset;
+  if (key === "name") return make("th", { scope: "row" }, row.heading ?? make("bdi", {}, row.name));
+  return make("td", { "data-key": key }, written(row.figures[key], kind));
+}
+
+/** @type {(value: number | null, kind: string | undefined) => Child[]} */
 function written(value, kind) {
   if (value === null) return ["–"];
   if (kind === "bar") return [value.toFixed(2), bar(value)];
+  if (kind === "decimal") return [value.toFixed(3)];
   return [kind === "count" ? grouped(value) : (100 * value).toFixed(1)];
 }

@@ -1,4 +1,4 @@
-"""What each vote weighs and, for the autoencoder, what its paper's figures show."""
+"""What the figures of the autoencoder's paper show of a fitted model."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, cast
@@ -23,23 +23,14 @@ class AutoencoderState:
     class_counts: Ints  # (epochs, classes)
 
 
-@dataclass(frozen=True)
-class Weights:
-    values: Floats  # (votes,)
-    meaning: str
-    autoencoder: AutoencoderState | None = None
-
-
-def weigh(aggregator: Aggregator[Any], votes: Votes, context: Floats | None) -> Weights:
-    values, meaning = aggregator.vote_weights(votes, context)
+def autoencoder_state(
+    aggregator: Aggregator[Any], votes: Votes, context: Floats | None
+) -> AutoencoderState | None:
     if not isinstance(aggregator.options, AutoencoderOptions):
-        return Weights(values, meaning)
-    return Weights(values, meaning, _state(cast("Autoencoder", aggregator), votes, context))
-
-
-def _state(model: "Autoencoder", votes: Votes, context: Floats | None) -> AutoencoderState:
+        return None
     from ..aggregators.autoencoder.method import inputs_of
 
+    model = cast("Autoencoder", aggregator)
     rows = model.rows(votes.annotators)
     voted, inputs = inputs_of(votes, context, rows[votes.annotator])
     complexity = np.full(votes.mention_count, np.nan)

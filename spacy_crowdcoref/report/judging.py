@@ -1,4 +1,4 @@
-"""Gold and the consensus over the votes' mention numbers, and answers judged against either.
+"""Answers judged against a reference, which is gold or the consensus.
 
 Answers are judged by entity: two links to different mentions of one entity are the same answer.
 """
@@ -39,7 +39,7 @@ def votes_as_answers(votes: Votes) -> Answers:
 
 
 @dataclass(frozen=True)
-class Reading(Answers):
+class Reference(Answers):
     """One answer for each mention. A DO points to the previous mention of its entity.
 
     Gold may be partial, and then some labels and entities are `UNKNOWN`.
@@ -49,7 +49,7 @@ class Reading(Answers):
     entity: Ints
 
 
-def reading_of(votes: Votes, records: Iterable[Topic | None]) -> Reading:
+def reference_of(votes: Votes, records: Iterable[Topic | None]) -> Reference:
     """`records` has gold or a result, or else None, for each of the votes' texts."""
     count = votes.mention_count
     mention, nobody = np.arange(count), np.zeros(count, dtype=np.int64)
@@ -74,7 +74,7 @@ def reading_of(votes: Votes, records: Iterable[Topic | None]) -> Reading:
             else:
                 label[place] = DN
         label[_numbered(number.keys() - set(labelled(record)), number)] = UNKNOWN
-    return Reading(mention, nobody, label, target, splits, entity)
+    return Reference(mention, nobody, label, target, splits, entity)
 
 
 def _numbered(spans: Iterable[Mention], number: Mapping[Mention, int]) -> list[int]:
@@ -101,7 +101,7 @@ class Verdicts:
         return np.asarray(self.true != UNKNOWN)
 
 
-def judge(answers: Answers, reference: Reading) -> Verdicts:
+def judge(answers: Answers, reference: Reference) -> Verdicts:
     """A DO is right if it names the right entities, and any other answer if its class is right."""
     given, target, is_lost = _on_known_mentions(answers, reference)
     mention, entity = answers.mention, reference.entity
@@ -115,7 +115,7 @@ def judge(answers: Answers, reference: Reading) -> Verdicts:
     return Verdicts(given, true, right)
 
 
-def _on_known_mentions(answers: Answers, reference: Reading) -> tuple[Ints, Ints, Bools]:
+def _on_known_mentions(answers: Answers, reference: Reference) -> tuple[Ints, Ints, Bools]:
     """Labels and targets, with each link followed back past mentions that the reference lacks.
 
     A chain that starts among those makes the mention new. One that breaks off there is lost.

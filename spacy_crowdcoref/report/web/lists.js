@@ -1,0 +1,109 @@
+// The lists beside the text: the disputes and the entities.
+
+import { fill, make } from "../../web/elements.js";
+import { tally } from "./answers.js";
+import { inContext } from "./chunks.js";
+import { counted, find, grouped } from "./dom.js";
+import { LongList } from "./long-list.js";
+
+/** @import {Address} from "./address.js" */
+/** @import {Corpus, Places} from "./chunks.js" */
+
+/** How much of a list the page has. @type {(places: Places, noun: string) => string} */
+export function extent({ places, total }, noun) {
+  const all = counted(total, noun);
+  return places.length < total ? `${all}, of which ${grouped(places.length)} are listed` : all;
+}
+
+/** @type {(corpus: Corpus, address: Address, all: Places, annotators: string[]) => void} */
+export function listDisputes(corpus, address, all, annotators) {
+  const list = new LongList(find("#disputed", HTMLElement));
+  const menu = find("#disputed-by", HTMLSelectElement);
+  const names = annotators.toSorted(new Intl.Collator("en", { numeric: true }).compare);
+  menu.append(...names.map((name) => new Option(`Where ${name} differs`)));
+  menu.addEventListener("change", () => address.go({ by: names[menu.selectedIndex - 1] ?? null }));
+
+  /** @type {string | null | undefined} */
+  let shown;
+  address.listen(async ({ by, place }) => {
+    list.markCurrent(`${place}`);
+    if (by === shown) return;
+    shown = by;
+    menu.selectedIndex = by === null ? 0 : names.indexOf(by) + 1;
+    const own = by === null ? all : (await corpus.differences(by)).disputes;
+    if (by !== shown) return;
+    fill(find("#disputed-count", HTMLElement), extent(own, "disputed span"));
+    await list.show(own.places, async (place, rank) => {
+      const found = await corpus.find(place);
+      if (!found) return null;
+      const { before, words, after } = inContext(found);
+      return make(
+        "button",
+        { type: "button", "data-place": `${place}` },
+        make("span", { class: "words", dir: "auto" }, before, make("b", {}, words), after),
+        make("small", {}, `#${rank + 1} · ${tally(found.mention)} · `, textId(corpus, place[0])),
+      );
+    });
+  });
+}
+
+/** @type {(corpus: Corpus, text: number) => HTMLElement} */
+const textId = (corpus, text) => make("bdi", {}, corpus.texts[text].id);
+
+/** Without accents and case. @param {string} words */
+const plain = (words) => words.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+/** The open text's entities, the largest first. A search covers every text. */
+export function listEntities(/** @type {Corpus} */ corpus, /** @type {Address} */ address) {
+  const list = new LongList(find("#entities", HTMLElement));
+  const search = find("#entity-search", HTMLInputElement);
+  let shown = "";
+
+  async function update() {
+    const wanted = plain(search.value.trim());
+    const open = `${address.state.place?.[0]}`;
+    const key = wanted ? `search ${wanted}` : open;
+    if (key === shown) return;
+    shown = key;
+    const texts = Object.keys(corpus.texts).filter((text) => wanted || text === open);
+    const entities = await Promise.all(texts.map((text) => corpus.entities(Number(text))));
+    if (key !== shown) return;
+    const rows = entities
+      .flatMap((own, n) =>
+        own.map((e, place) => ({ ...e, text: Number(texts[n]), chain: place + 1 })),
+      )
+      .filter(({ words }) => words.some((one) => plain(one).includes(wanted)))
+      .sort((one, other) => other.mentions.length - one.mentions.length);
+    const count = `${counted(rows.length, "chain")} in ${wanted ? "all texts" : "this text"}`;
+    fill(find("#entity-count", HTMLElement), count);
+    await list.show(rows, async ({ name, words, mentions, text, chain }) => {
+      const others = words.filter((one) => one !== name && plain(one).includes(wanted));
+      return make(
+        "button",
+        { type: "button", "data-place": `${[text, ...mentions[0]]}` },
+        make("span", { dir: "auto" }, name, make("sub", {}, `${chain}`)),
+        make(
+          "small",
+          {},
+          counted(mentions.length, "mention"),
+          wanted ? [" · ", textId(corpus, text)] : null,
+          others.length > 0 && [" · ", make("bdi", {}, others.slice(0, 5).join(", "))],
+        ),
+      );
+    });
+  }
+  search.addEventListener("input", update);
+  address.listen(update);
+}
+
+/** Each button of the group shows the element that it controls, and hides the others'. */
+export function switchByButtons(/** @type {HTMLElement} */ group) {
+  const buttons = [...group.querySelectorAll("button")];
+  group.addEventListener("click", ({ target }) => {
+    if (!(target instanceof HTMLButtonElement)) return;
+    for (const button of buttons) {
+      button.ariaPressed = `${button === target}`;
+      find(`#${button.getAttribute("aria-controls")}`, HTMLElement).hidden = button !== target;
+    }
+  });
+}

@@ -1,0 +1,88 @@
+// One annotator's answers beside the consensus or gold, each of which opens in the text.
+
+import { fill, make } from "../../web/elements.js";
+import { disagreementRow } from "../../web/evidence.js";
+import { inContext } from "./chunks.js";
+import { find } from "./dom.js";
+import { extent } from "./lists.js";
+import { LongList } from "./long-list.js";
+
+/** @import {Address} from "./address.js" */
+/** @import {Corpus, Found, Given, Places} from "./chunks.js" */
+/** @import {Reader} from "./reader.js" */
+
+/** @type {(corpus: Corpus, address: Address, reader: Reader, figures: any) => void} */
+export function showMistakes(corpus, address, reader, figures) {
+  const panel = find("#mistakes", HTMLElement);
+  const rows = new Map(Object.entries(figures.annotators));
+  const lists = {
+    Consensus: new LongList(find("#against-consensus", HTMLElement)),
+    Gold: new LongList(find("#against-gold", HTMLElement)),
+  };
+  find("#close-mistakes", HTMLElement).addEventListener("click", () => {
+    address.go({ annotator: null });
+    find("#annotator-filter", HTMLElement).focus();
+  });
+  document.addEventListener("click", async ({ target }) => {
+    const source = target instanceof Element && target.closest("[data-opens]");
+    if (!(source instanceof HTMLElement) || getSelection()?.type === "Range") return;
+    await address.go({ annotator: source.dataset.opens });
+    panel.focus({ preventScroll: true });
+    panel.scrollIntoView({ block: "nearest" });
+  });
+
+  /** @type {(name: string, reference: "Consensus" | "Gold", own: Places) => Promise<void>} */
+  function list(name, reference, own) {
+    const note = find(`#against-${reference.toLowerCase()} .note`, HTMLElement);
+    fill(note, extent(own, "difference"), own.total > 1 && ", the clearest first");
+    return lists[reference].show(own.places, async (place) => {
+      const found = await corpus.find(place);
+      if (!found) return null;
+      const row = {
+        span: found.mention.span,
+        ...inContext(found),
+        ...both(found, name, reference),
+      };
+      const open = () => reader.open(place, { by: name });
+      return disagreementRow(row, { answer: name, reference }, open);
+    });
+  }
+
+  /** @type {string | null} */
+  let shown = null;
+  address.listen(async ({ annotator }) => {
+    if (annotator === shown) return;
+    shown = annotator;
+    if (annotator !== null && rows.has(annotator)) {
+      const own = await corpus.differences(annotator);
+      if (annotator !== shown) return;
+      fill(find("h3", HTMLElement, panel), "Where ", make("bdi", {}, annotator), " differs");
+      find("#against-gold", HTMLElement).hidden = !rows.get(annotator).gold_labels;
+      const drawn = [
+        list(annotator, "Gold", own.gold),
+        list(annotator, "Consensus", own.consensus),
+      ];
+      await Promise.all(drawn);
+    }
+    panel.hidden = shown === null || !rows.has(shown);
+  });
+}
+
+/** @type {(found: Found, name: string, reference: string) => any} */
+function both({ chunk, mention }, name, reference) {
+  /** @type {(label: string, others: number[], words: (quote: any) => string) => object} */
+  const decision = (label, others, words) => ({
+    label: label === "named" ? "moved" : label,
+    spans: others.map((number) => chunk.quoted[number].span),
+    words: others.map((number) => words(chunk.quoted[number])),
+  });
+  const asGiven = (/** @type {Given} */ [label, , ...others]) =>
+    decision(label, others, (quote) => quote.words);
+  const person = mention.answers?.flatMap((box) => box.people).find((one) => one.name === name);
+  const { label, antecedents = [] } = mention.decision ?? { label: "rejected" };
+  const expected =
+    reference === "Gold" && mention.gold
+      ? asGiven(mention.gold[0])
+      : decision(label, antecedents, (quote) => chunk.entityNames[quote.chain] ?? quote.words);
+  return { given: asGiven(person?.given[0] ?? ["unmarked", mention.words]), expected };
+}
