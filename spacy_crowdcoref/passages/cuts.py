@@ -47,10 +47,9 @@ def _worth_of_cuts(text: Text) -> dict[int, float]:
     documents, sentences = set(text.document_starts), set(text.sentence_starts)
 
     def worth(token: int) -> float:
-        before = text.tokens[token - 1]
         if token in documents:
             return _DOCUMENT
-        if before.isspace() and "\n" in before:
+        if text.is_paragraph_break(token - 1):
             return _PARAGRAPH
         if token not in sentences:
             return _ANYWHERE

@@ -14,9 +14,10 @@ from .results import Result
 from .text import Draft, Text
 from .words import Words
 
-# An excerpt is the mention's sentence, with this many tokens on each side of the mention.
-_FEWEST_AROUND, _MOST_AROUND = 6, 16
-_OTHER_NAMES, _LONGEST_NAME = 2, 6
+# An excerpt is whole sentences of one paragraph, with this many tokens on each side of the mention.
+# A side that would have more is cut short.
+_FEWEST_AROUND, _MOST_AROUND, _CUT_AT = 5, 24, 14
+_OTHER_NAMES, _LONGEST_NAME, _LONGEST_PRONOUN = 2, 6, 4
 # An entity that comes up again is shown by another mention, if that is this good beside the last.
 _SHOWN_BEFORE = 0.6
 
@@ -45,12 +46,17 @@ class Linker:
         names: list[Mention] = []
         known = self._words_in(best)
         for mention in nlargest(50, telling, key=telling.__getitem__):
-            is_name = telling[mention] > telling[best] / 4 and sure[mention] == 1
-            is_short = mention[1] - mention[0] <= _LONGEST_NAME
-            if is_name and is_short and not self._words_in(mention) <= known:
+            is_telling = telling[mention] > telling[best] / 4 and sure[mention] == 1
+            is_name = mention[1] - mention[0] <= _LONGEST_NAME and not self._is_pronoun(mention)
+            if is_telling and is_name and not self._words_in(mention) <= known:
                 names.append(mention)
                 known |= self._words_in(mention)
         return Representative(best, names[:_OTHER_NAMES])
+
+    def _is_pronoun(self, mention: Mention) -> bool:
+        """As far as that shows in any language: one short word that the text has in lower case."""
+        word = " ".join(self.text.tokens[slice(*mention)]).lower()
+        return len(word) <= _LONGEST_PRONOUN and word.islower() and word in self.text.vocabulary
 
     def _words_in(self, mention: Mention) -> set[str]:
         return {token.casefold() for token in self.text.tokens[slice(*mention)] if token.isalnum()}
@@ -81,14 +87,20 @@ class Linker:
     def _excerpts(
         self, entities: Sequence[Representative]
     ) -> list[tuple[Mention, list[Representative]]]:
-        """Excerpts that overlap become one, so that nobody reads a sentence twice."""
+        """Excerpts that overlap become one, so that nobody reads a sentence twice. But they
+        part between sentences where a note is due, which so stays near its mention."""
         excerpts: list[tuple[Mention, list[Representative]]] = []
         for entity in entities:
             start, end = self._around(entity.mention)
             shown = [entity]
             if excerpts and start < excerpts[-1][0][1]:
                 (first, last), earlier = excerpts[-1]
-                if self._heading(earlier[0].mention) == self._heading(entity.mention):
+                cut = self.text.sentence_around(entity.mention[0])[0]
+                has_note = any(other.other_names for other in earlier)
+                if has_note and all(other.mention[1] <= cut for other in earlier):
+                    start = max(start, cut)
+                    excerpts[-1] = (first, min(last, start)), earlier
+                elif self._heading(earlier[0].mention) == self._heading(entity.mention):
                     start, end, shown = min(first, start), max(last, end), [*earlier, entity]
                     excerpts.pop()
             excerpts.append(((start, end), shown))
@@ -96,16 +108,15 @@ class Linker:
 
     def _around(self, mention: Mention) -> Mention:
         text, (first, last) = self.text, mention
-        start = max(
-            text.sentence_around(max(first - _FEWEST_AROUND, 0))[0],
-            first - _MOST_AROUND,
-            text.document_around(first)[0],
-        )
-        end = min(
-            text.sentence_around(last - 1 + _FEWEST_AROUND)[1],
-            last + _MOST_AROUND,
-            text.document_around(last - 1)[1],
-        )
+        start = text.sentence_around(max(first - _FEWEST_AROUND, 0))[0]
+        end = text.sentence_around(last - 1 + _FEWEST_AROUND)[1]
+        if first - start > _MOST_AROUND:
+            start = first - _CUT_AT
+        if end - last > _MOST_AROUND:
+            end = last + _CUT_AT
+        breaks = [token for token in range(start, end) if text.is_paragraph_break(token)]
+        start = max(start, text.document_around(first)[0], *(b for b in breaks if b < first))
+        end = min(end, text.document_around(last - 1)[1], *(b for b in breaks if b >= last))
         while start < first and text.tokens[start].isspace():
             start += 1
         while end > last and text.tokens[end - 1].isspace():

@@ -27,6 +27,13 @@ class Text:
     def sentence_starts(self) -> list[int]:
         return sorted({0, *self.topic.sentence_starts, *self.document_starts})
 
+    @cached_property
+    def vocabulary(self) -> frozenset[str]:
+        return frozenset(self.tokens)
+
+    def is_paragraph_break(self, token: int) -> bool:
+        return self.tokens[token].isspace() and "\n" in self.tokens[token]
+
     def document_at(self, token: int) -> Document | None:
         index = bisect_right(self.document_starts, token) - 1
         return self.topic.documents[index] if index >= 0 else None
