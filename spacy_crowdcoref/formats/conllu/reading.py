@@ -76,7 +76,9 @@ def read(file: Input) -> Iterator[tuple[int, Topic]]:
     earlier: set[str] = set()
     for number, block in enumerate(blocks(numbered_lines(file.path))):
         yield block.line, to_topic(block, id_from_name(file.path, number), file.losses)
-        file.passed_over.update(block.misc_keys - {"SpaceAfter", "Speaker", NO_FINAL_SPACE})
+        file.passed_over.update(
+            block.misc_keys - {"", "_", "SpaceAfter", "Speaker", NO_FINAL_SPACE}
+        )
         if "eid" in block.entity_fields and "Entity" in block.misc_keys:
             entities = block.brackets.entities().keys()
             file.losses["links between documents that share an entity id"] += len(
@@ -132,7 +134,7 @@ def _add_node(block: Block, line: str, number: int) -> None:
         )
     misc = dict(item.partition("=")[::2] for item in columns[9].split("|"))
     word, space = int(node[1]), "No" not in (misc.get("SpaceAfter"), misc.get(NO_FINAL_SPACE))
-    block.misc_keys.update(key for key in misc if key not in ("_", ""))
+    block.misc_keys.update(misc)
     start = len(block.tokens)
     if node[2] == "-":
         block.multiword = (int(node[3]), space)
