@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from .io.corpus import read
     from .planning.forecasts import plan
     from .release.writing import write_release
+    from .report.writing import write_report
 
 __all__ = [
     "Annotation",
@@ -43,6 +44,7 @@ __all__ = [
     "train_resolver",
     "write",
     "write_release",
+    "write_report",
 ]
 
 # Imported on first use, so that reading and converting never wait for NumPy, spaCy or torch.
@@ -58,6 +60,7 @@ _FUNCTIONS = {
     ".io.corpus": ("read",),
     ".planning.forecasts": ("plan",),
     ".release.writing": ("write_release",),
+    ".report.writing": ("write_report",),
 }
 
 show_topics_in_notebooks()
