@@ -23,13 +23,31 @@ def _list_of(fits: Callable[[Any], bool], wanted: str) -> Check:
     return wanted, lambda value: isinstance(value, list) and all(map(fits, value))
 
 
+def _is_step(step: Any) -> bool:
+    if not isinstance(step, dict) or step.keys() - _STEP_KEYS:
+        return False
+    texts = [step.get("title"), step.get("text"), step.get("touch") or ""]
+    return (
+        all(isinstance(text, str) for text in texts)
+        and step.get("shows") in (None, *_PARTS)
+        and step.get("awaits") in (None, *_OPERATIONS)
+    )
+
+
+_STEP_KEYS = {"title", "text", "touch", "shows", "awaits", "mention"}
+_PARTS = ("text", "current", "cluster", "bank", "actions", "help")
+_OPERATIONS = (
+    *("select", "assign", "new", "fix", "insert", "reject"),
+    *("NR", "PR", "reopen", "search", "undo", "redo"),
+)
 _SWITCHES = ("fixableSpans", "newMentions", "reassignable", "rejectable", "nested", "suggestions")
 _CHECKS = {
     **dict.fromkeys(_SWITCHES, _of_type(bool, "true or false")),
-    **dict.fromkeys(("annotator", "instructions", "lang"), _of_type(str, "a string")),
+    **dict.fromkeys(("instructions", "lang"), _of_type(str, "a string")),
+    "annotator": ("a name", lambda name: isinstance(name, str) and bool(name.strip())),
     "labels": _list_of(lambda label: label in ("NR", "PR"), 'a list of "NR" and "PR"'),
     "documentOrder": _list_of(lambda name: isinstance(name, str), "a list of documents' ids"),
-    "tour": _list_of(lambda step: isinstance(step, dict), "a list of steps"),
+    "tour": _list_of(_is_step, "a list of steps as docs/web-component.md describes them"),
     "words": _of_type(dict, "an object"),
 }
 

@@ -27,10 +27,6 @@ def bundle(entry: str, *, root: Path = PACKAGE) -> str:
     return "\n".join(['(() => {\n"use strict";\nconst modules = {};', *modules.values(), "})();\n"])
 
 
-def script() -> str:
-    return bundle("annotator/web/crowd-coref.js")
-
-
 def script_hash(code: str) -> str:
     """The SHA-256 by which a content security policy allows an inline script."""
     return base64.b64encode(hashlib.sha256(code.encode()).digest()).decode()

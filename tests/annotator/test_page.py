@@ -236,3 +236,37 @@ def test_bad_input_is_refused_and_nothing_is_lost(run, tmp_path, monkeypatch, ar
     status, _, messages = run("page", "--output", "pages", *arguments)
     assert (status, [path.name for path in tmp_path.iterdir()]) == (2, ["settings.json"])
     assert message in messages
+
+
+def test_of_two_downloads_the_later_stands(page, make_pages, tmp_path):
+    (tmp_path / "t.jsonl").write_text(json.dumps(task("Ann said she left", 0, 2)))
+    page.goto((make_pages(tmp_path / "t.jsonl") / "t.html").as_uri() + "?annotator=w")
+    press(page, "c")
+    hand_in(page, tmp_path / "work").rename(tmp_path / "work" / "z.jsonl")
+    page.get_by_role("button", name="Back to the task").click()
+    press(page, "r", "ArrowUp", "Space")
+    hand_in(page, tmp_path / "work")
+    with pytest.warns(UserWarning, match="'w'"):
+        (joined,) = read(tmp_path / "work")
+    assert joined.annotations[0].clusters == (((0, 1), (2, 3)),)
+
+
+def test_a_linking_task_says_what_to_do_and_its_result_keeps_its_origin(page, make_pages, tmp_path):
+    origin = {"topic": "book", "mentions": [[0, 1], [90, 91]]}
+    part = {"version": 1, "round": 1, "number": 1, "count": 1, "size": 150}
+    fields = {"crowdcoref_kind": "linking", "crowdcoref_origin": origin}
+    fields["crowdcoref_part"] = part | {"excerpts": [[0, 0, 2], [2, 90, 92]]}
+    (tmp_path / "t.jsonl").write_text(json.dumps(task("Ann left Ann came", 0, 2, **fields)))
+    page.goto((make_pages(tmp_path / "t.jsonl") / "t.html").as_uri() + "?annotator=w")
+    assert page.locator(".intro").inner_text().startswith("These are excerpts from one long text.")
+    assert page.locator("article p").all_inner_texts() == ["Ann left", "Ann came"]
+    press(page, "x")
+    assert notice(page) == "That is switched off in this task."
+    press(page, "Space")
+    assert read(hand_in(page, tmp_path / "work"))[0].extra == fields
+
+
+def test_a_task_that_is_too_long_for_a_person_gets_a_warning(run, tmp_path):
+    (tmp_path / "t.jsonl").write_text(json.dumps(task("a " * 201, *range(201))))
+    status, _, messages = run("page", tmp_path / "t.jsonl", "--output", tmp_path / "pages")
+    assert (status, "`crowdcoref split`" in messages) == (0, True)

@@ -145,3 +145,19 @@ def test_the_examples_build_on_the_registered_recipes(recipes, tmp_path):
     assert "clusters" not in json.dumps(tasks)
     with pytest.raises(CrowdCorefError, match="--labels takes NR, PR"):
         recipes["crowdcoref.annotate"]("d", str(GOLD), "DN")
+
+
+def test_answers_to_questions_join_the_crowd_as_one_more_annotator(recipes, page, crowd, tmp_path):
+    consensus = aggregate(crowd)
+    components = recipes["crowdcoref.questions"]("d", consensus, threshold=0.95)
+    first = components["stream"][0]
+    open_app(page, components)
+    press(page, *"c" * len(first["questions"]))
+    submit(page)
+    answers = page.evaluate("answers")
+    components["validate_answer"](answers[0])
+    joined = read([CROWD, db_out(answers, tmp_path / "out.jsonl", "d-eve")])
+    (work,) = [a for topic in joined for a in topic.annotations if a.annotator == "d-eve"]
+    assert [list(link.mention) for link in work.links] == first["questions"]
+    later = recipes["crowdcoref.questions"]("d", consensus, threshold=1)["stream"]
+    assert first["_task_hash"] not in [task["_task_hash"] for task in later]

@@ -2,7 +2,7 @@ import pytest
 from helpers import METHODS, clusters, crowds, links
 from hypothesis import given
 
-from spacy_crowdcoref import Annotation, Link, Topic, aggregate
+from spacy_crowdcoref import Annotation, CrowdCorefError, Link, Topic, aggregate
 from spacy_crowdcoref.data.alignment import align
 from spacy_crowdcoref.data.records import labelled
 
@@ -94,3 +94,35 @@ def test_alignment_is_one_to_one(topics):
         for spans in [topic.mentions or (), *(set(labelled(a)) for a in topic.annotations)]:
             kept = [index[span] for span in spans if span in index]
             assert len(kept) == len(set(kept))
+
+
+def fixing(name, **extra):
+    """Cuts the offered (0, 9) down to (0, 2), which by overlap alone would be another mention."""
+    return Annotation(name, clusters=[[(0, 2)], *ANCHORS], extra=extra or None)
+
+
+OFFERED = [(0, 9), (10, 11), (12, 13)]
+
+
+@pytest.mark.parametrize("extra", [{}, {"crowdcoref_fixes": [[[0, 9], [0, 2]]]}])
+def test_a_fixed_span_is_the_offered_one_that_it_replaced(extra):
+    fixers = [fixing(name, **extra) for name in "xy"]
+    assert disputed(crowd(*fixers, mentions=OFFERED)) == [(0, 2)]
+    assert disputed(crowd(*fixers, [[(0, 9)]], mentions=OFFERED)) == [(0, 2)]
+    assert disputed(crowd(fixers[0], [[(0, 9)]], mentions=OFFERED)) == [(0, 9)]
+
+
+def test_no_fix_is_inferred_from_work_that_leaves_other_mentions_out():
+    assert disputed(crowd(fixing("x"), mentions=[*OFFERED, (20, 21)])) == [(0, 2), (0, 9), (20, 21)]
+
+
+def test_a_damaged_record_of_fixes_is_named():
+    with pytest.raises(CrowdCorefError, match="topic 't': annotator 'x': 'crowdcoref_fixes'"):
+        align(crowd(fixing("x", crowdcoref_fixes=[[[0, 9]]]), mentions=OFFERED))
+
+
+def test_answers_to_questions_say_nothing_against_an_added_span():
+    asked = Annotation("q", links=[Link((10, 11), "DN"), Link((12, 13), "DN")])
+    marked = Annotation("q", links=asked.links, extra={"crowdcoref_asked_only": True})
+    for answers, expected in [(asked, []), (marked, [(0, 1)])]:
+        assert disputed(crowd([[(0, 1)]], [], answers, mentions=OFFERED[1:])) == expected

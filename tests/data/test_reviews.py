@@ -1,9 +1,10 @@
 from dataclasses import replace
 
 import pytest
-from helpers import METHODS, chains, clusters, links, topic
+from helpers import METHODS, chains, clusters, links, span, topic
 
 from spacy_crowdcoref import CrowdCorefError, aggregate
+from spacy_crowdcoref.data.reviews import with_answers
 
 
 def marked(annotation, **extra):
@@ -36,3 +37,9 @@ def test_marked_decisions_are_trusted_by_the_method_that_can():
     reviewed = [topic(2, *crowd, marked(links("r", {1: "DN"}), crowdcoref_trusted=True))]
     assert chains(aggregate(reviewed)[0]) == [[0], [1]]
     assert chains(aggregate(reviewed, method="majority")[0]) == [[0, 1]]
+
+
+def test_later_answers_to_questions_are_laid_over_a_persons_earlier_work():
+    answers = replace(links("a", {1: "NR", 3: 0}), rejected=[span(4)])
+    work = with_answers(clusters("a", [0, 1], [2, 3], [4]), answers)
+    assert chains(aggregate([topic(5, work)], method="majority")[0]) == [[0, 3], [2]]

@@ -2,7 +2,8 @@
 
 /** @import { Json, Span } from "./types.js" */
 
-const UNKNOWN_COLUMNS = ["-", "*", "-", "-", "-", "-", "*"];
+// Between the word and the speaker.
+const UNKNOWN_COLUMNS = ["-", "*", "-", "-", "-"];
 
 /** @param {string} text */
 const cell = (text) => text.replace(/^\s+|\s+$|[^\S ]/g, "_");
@@ -22,17 +23,26 @@ export function conllOf(record) {
     (record.documents ?? []).map((/** @type {Json} */ d) => [d.start, cell(`${d.id}`)]),
   );
   const starts = new Set([...(record.sentence_starts ?? []), ...documents.keys()]);
-  const brackets = bracketsOf(record.clusters, record.tokens.length);
+  const brackets = bracketsOf(record.clusters ?? [], record.tokens.length);
   const lines = [`#begin document (${cell(name)}); part ${part.padStart(3, "0")}`];
-  let [document, first] = [cell(name), 0];
+  /** @type {Map<number, string>} */
+  const turns = new Map(
+    (record.crowdcoref_speakers ?? []).map((/** @type {Json} */ turn) => [
+      turn.start,
+      cell(`${turn.speaker ?? "-"}`),
+    ]),
+  );
+  let [document, speaker, first] = [cell(name), "-", 0];
   for (const [token, word] of record.tokens.entries()) {
     if (token && starts.has(token)) {
       first = token;
       lines.push("");
     }
     document = documents.get(token) ?? document;
+    speaker = turns.get(token) ?? speaker;
     const place = [document.replaceAll(" ", "_"), part, token - first];
-    lines.push([...place, cell(word), ...UNKNOWN_COLUMNS, brackets[token] || "-"].join("\t"));
+    const columns = [cell(word), ...UNKNOWN_COLUMNS, speaker, "*", brackets[token] || "-"];
+    lines.push([...place, ...columns].join("\t"));
   }
   return [...lines, "", "#end document", ""].join("\n");
 }

@@ -146,7 +146,7 @@ function finish(element, config, name) {
       "div",
       { class: "choices" },
       button(words.say("page.downloadAgain"), saveRecord),
-      button(words.say("page.downloadConll"), saveConll),
+      "clusters" in record && button(words.say("page.downloadConll"), saveConll),
       button(words.say("page.back"), back),
     ),
     next,
