@@ -18,7 +18,10 @@ function selecting(task, session, cluster) {
   const place = offeredChoices(task, session.present).indexOf(cluster);
   if (place >= 0) return [update(task, session, { type: "select-candidate", place }), 1];
   // The slash, the cluster's number, and Enter.
-  let best = [update(task, session, { type: "search", query: `${cluster}` }), `/${cluster}\n`.length];
+  let best = [
+    update(task, session, { type: "search", query: `${cluster}` }),
+    `/${cluster}\n`.length,
+  ];
   for (const arrow of ARROWS) {
     let moved = session;
     for (let keys = 1; keys < best[1]; keys++) {
@@ -37,7 +40,7 @@ export function replay(config, clusterings) {
     const entityOf = ({ span }) => entities.get(keyOf(span));
     const decisions = [];
     let session = begin(task);
-    for (let current; (current = currentMention(session.present)); ) {
+    for (let current; (current = currentMention(session.present));) {
       const entity = entityOf(current);
       const cluster = session.present.mentions.find(
         (mention) => entity !== undefined && mention.decision && entityOf(mention) === entity,

@@ -11,9 +11,10 @@ from spacy_crowdcoref import read
 from spacy_crowdcoref.annotator.configs import annotation_config
 from spacy_crowdcoref.data.views import clusters_of
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "tests"))
-from annotating import call
-from browser import chromium, watched_page
+TESTS = Path(__file__).parent.parent / "tests"
+sys.path[:0] = [str(TESTS), str(TESTS / "annotator")]
+from annotating import call  # noqa: E402
+from browser import chromium, watched_page  # noqa: E402
 
 
 def main() -> None:

@@ -51,7 +51,7 @@ def _reading(topic: Topic, options: Config) -> Config:
     if reading_of(topic) is None:
         raise CrowdCorefError(
             f"topic {show(topic.id)} has no resolver's reading to take suggestions from; "
-            "run `crowdcoref resolve` on the tasks first"
+            "run `crowdcoref resolve` on this input first"
         )
     return {READING: (topic.extra or {})[READING]}
 

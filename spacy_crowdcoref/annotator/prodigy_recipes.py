@@ -65,6 +65,7 @@ def annotate(
     dataset=_DATASET,
     source=_SOURCE,
     threshold=("Ask about the mentions with a lower confidence", "option", "t", float),
+    budget=("Ask at most this many questions in all", "option", "b", int),
     labels=_LABELS,
     suggestions=_SUGGESTIONS,
 )
@@ -72,12 +73,13 @@ def questions(
     dataset: str,
     source: Source,
     threshold: float | None = None,
+    budget: int | None = None,
     labels: str = "",
     suggestions: bool = False,
 ) -> dict[str, Any]:
     """Answer questions on the unsure mentions of a consensus in <crowd-coref>."""
     options = _label_options(labels) | {"suggestions": suggestions}
-    return _component(dataset, Plan("questions", threshold, options), source)
+    return _component(dataset, Plan("questions", threshold, options, budget=budget), source)
 
 
 @prodigy.recipe(

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from ..data.confidence import UNSURE_BELOW
-from ..data.fields import Mention
 from ..data.questions import QUESTIONS, questions_of, with_questions
 from ..data.records import Topic, unchecked_replace
 from ..data.reviews import without_reviewed
@@ -14,6 +13,7 @@ from ..errors import CrowdCorefError, show, warn
 from ..formats.common.losses import Losses
 from ..formats.corefi import to_topic
 from ..passages.sizes import warn_of_long_tasks
+from ..questions.choice import choose_questions
 from . import configs
 from .configs import Config
 from .pages import Page
@@ -29,12 +29,14 @@ class Plan:
     mode: str | None = None
     threshold: float | None = None
     options: Config = field(default_factory=dict)
+    # The most questions to ask, over all topics.
+    budget: int | None = None
 
     def pages(self, topics: Sequence[Topic]) -> list[Page]:
         self._check(topics)
         pages = [
             Page(page.title, _in_own_order(configs.with_meta(page.config, topic), topic))
-            for topic in topics
+            for topic in (self._question_tasks(topics) if self.mode == "questions" else topics)
             for page in self._pages_of(topic)
         ]
         if self.mode == "onboard" and not any("tourSteps" in page.config for page in pages):
@@ -58,11 +60,17 @@ class Plan:
 
     @property
     def _unsure_below(self) -> float:
-        return UNSURE_BELOW if self.threshold is None else self.threshold
+        if self.threshold is not None:
+            return self.threshold
+        return UNSURE_BELOW if self.budget is None else 1
 
     def _check(self, topics: Sequence[Topic]) -> None:
         if self.threshold is not None and self.mode not in ("review", "questions"):
             raise CrowdCorefError("--threshold needs --mode review or --mode questions")
+        if self.budget is not None and self.mode != "questions":
+            raise CrowdCorefError("--budget needs --mode questions")
+        if self.budget is not None and self.budget < 1:
+            raise CrowdCorefError(f"--budget must be 1 or more, not {self.budget}")
         if self.options.get("suggestions") and self.mode in ("review", "onboard"):
             raise CrowdCorefError("suggestions need --mode annotate or --mode questions")
         if "tour" in self.options and self.mode != "onboard":
@@ -83,7 +91,7 @@ class Plan:
         elif self.mode == "review":
             yield from self._reviews(topic)
         elif self.mode == "questions":
-            yield from self._questions(topic)
+            yield Page(topic.id, configs.questions_config(topic, **self.options))
         elif self.mode == "onboard":
             yield Page(topic.id, configs.guided_config(topic, **self.options))
         else:
@@ -108,33 +116,31 @@ class Plan:
             if not topic.annotations:
                 yield Page(topic.id, configs.consensus_config(topic, **self.options))
             return
-        if _unsure(topic, self.threshold):
+        _check_confidences(topic)
+        if any((link.confidence or 0) < self.threshold for link in topic.links or ()):
             yield Page(topic.id, configs.consensus_config(topic, self.threshold, **self.options))
 
-    def _questions(self, topic: Topic) -> Iterator[Page]:
-        if questions_of(topic) is None:
-            topic = with_questions(topic, choose_questions(topic, self._unsure_below))
-        elif self.threshold is not None:
+    def _question_tasks(self, topics: Sequence[Topic]) -> list[Topic]:
+        """The topics that have questions: their own, or those that are chosen here."""
+        results = [topic for topic in topics if questions_of(topic) is None]
+        if len(results) < len(topics) and (self.threshold, self.budget) != (None, None):
             raise CrowdCorefError(
-                f"topic {show(topic.id)} names its own questions in {QUESTIONS!r}; "
-                "leave out --threshold"
+                f"the input names its own questions in {QUESTIONS!r}; "
+                "leave out --threshold and --budget"
             )
-        if questions_of(topic):
-            yield Page(topic.id, configs.questions_config(topic, **self.options))
+        for result in results:
+            _check_confidences(result)
+        chosen = choose_questions(results, labels=self.budget, below=self._unsure_below)
+        tasks = [with_questions(t, chosen[t.id]) if t.id in chosen else t for t in topics]
+        return [task for task in tasks if questions_of(task)]
 
 
-def choose_questions(consensus: Topic, threshold: float) -> list[Mention]:
-    """What is asked about a consensus that names no questions."""
-    return _unsure(consensus, threshold)
-
-
-def _unsure(consensus: Topic, threshold: float) -> list[Mention]:
+def _check_confidences(consensus: Topic) -> None:
     if consensus.links is None or any(link.confidence is None for link in consensus.links):
         raise CrowdCorefError(
             f"topic {show(consensus.id)} has no confidences to find the unsure mentions by; "
             "give the output of `crowdcoref aggregate`"
         )
-    return [link.mention for link in consensus.links if (link.confidence or 0) < threshold]
 
 
 def _with_mentions(topic: Topic) -> Topic:

@@ -31,6 +31,12 @@ def add_commands(command: AddCommand) -> None:
         f"(default: review all, and ask under {UNSURE_BELOW})",
     )
     parser.add_argument(
+        "--budget",
+        metavar="LABELS",
+        type=int,
+        help="ask at most this many questions in all, those that are expected to gain most",
+    )
+    parser.add_argument(
         "--suggestions",
         action="store_true",
         help="offer a resolver's likeliest clusters on the keys 1 to 3; see `resolve`",
@@ -56,7 +62,9 @@ def page(arguments: Namespace) -> None:
     if arguments.suggestions:
         settings["suggestions"] = True
     topics = read_inputs(arguments) if arguments.inputs else []
-    pages = Plan(arguments.mode, arguments.threshold, settings).pages(topics)
+    pages = Plan(arguments.mode, arguments.threshold, settings, budget=arguments.budget).pages(
+        topics
+    )
     write_pages(pages, arguments.output)
     noun = "page" if len(pages) == 1 else "pages"
     print(f"Wrote {len(pages)} {noun}; open {arguments.output / INDEX}", file=sys.stderr)

@@ -104,6 +104,7 @@ export function work(configs, seed) {
       if (action.type === "mark") {
         const first = Math.max(start - 2, 0);
         act({ type: "mark", span: randomSpan(random, first, first + 6) });
+        if (random(2)) act({ type: "fix" });
       } else {
         act("mention" in action ? { ...action, mention: random(mentions.length) } : action);
       }

@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import replace
+from statistics import median
 
 import pytest
 from annotating import (
@@ -176,12 +177,11 @@ def test_review_gives_a_page_for_each_annotation_or_unsure_topic(make_pages, run
     pages = configs(make_pages(CROWD, "--mode", "review"))
     assert len(pages) == sum(len(topic.annotations) for topic in crowd)
     run("aggregate", CROWD, "--output", tmp_path / "chains.jsonl")
-    unsure = {
-        t.id
-        for t in read(tmp_path / "chains.jsonl")
-        if min(link.confidence for link in t.links) < 0.3
-    }
-    pages = configs(make_pages(tmp_path / "chains.jsonl", "--mode", "review", "--threshold", "0.3"))
+    chains = tmp_path / "chains.jsonl"
+    lowest = {t.id: min(link.confidence for link in t.links) for t in read(chains)}
+    threshold = median(lowest.values())
+    unsure = {name for name, confidence in lowest.items() if confidence < threshold}
+    pages = configs(make_pages(chains, "--mode", "review", "--threshold", str(threshold)))
     assert {config["task"]["id"] for config in pages} == unsure
     assert 0 < len(unsure) < len(crowd)
 

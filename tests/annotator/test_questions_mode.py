@@ -99,11 +99,13 @@ def test_answers_are_votes_beside_the_crowds(page, tmp_path):
 def test_without_questions_of_its_own_a_consensus_is_asked_about_what_is_unsure():
     unsure, sure = consensus(None, 0, 0, asked=[1]), replace(consensus(None, asked=[]), id="sure")
 
-    def asked(topics, threshold=None):
-        pages = Plan("questions", threshold).pages(topics)
+    def asked(topics, threshold=None, budget=None):
+        pages = Plan("questions", threshold, budget=budget).pages(topics)
         return [page.config["task"]["crowdcoref_questions"] for page in pages]
 
     assert asked([unsure, sure]) == [[[1, 2]]]
+    assert asked([unsure, sure], budget=1) == [[[1, 2]]]
+    assert sum(map(len, asked([unsure, sure], budget=3))) == 3
     assert asked([sure], 0.95) == [[[0, 1]]]
     assert asked([with_questions(unsure, [span(2)])]) == [[[2, 3]]]
     for topics, threshold, message in [

@@ -24,14 +24,17 @@ def test_every_word_of_the_training_pages_can_be_replaced(page, run, tmp_path):
     words |= {"language": "ru", "practice.second.title": "жж 2"}
     (tmp_path / "settings.json").write_text(json.dumps({"words": words}))
     pages = tmp_path / "pages"
-    assert run("page", "--mode", "onboard", "--config", tmp_path / "settings.json", "-o", pages)[0] == 0
+    assert (
+        run("page", "--mode", "onboard", "--config", tmp_path / "settings.json", "-o", pages)[0]
+        == 0
+    )
     for place in range(2):
         page.goto((pages / "index.html").as_uri())
         shown = page.locator("main").inner_text()
         page.get_by_role("link").nth(place).click()
         page.locator(".text").press("x")
         press(page, "?")
-        shown += page.locator(".workspace").aria_snapshot()
+        shown += "\n" + page.locator(".workspace").aria_snapshot()
         keys = "Space|Ctrl|Alt|Shift|Esc|Enter|Home|click"
         # What is left of a snapshot without its roles and states is what a person reads or hears.
         said = re.sub(rf"(?m)^\s*- '?/?\w+|\[[\w=]+\]|\\u\w+|{keys}", "", shown)
@@ -39,7 +42,9 @@ def test_every_word_of_the_training_pages_can_be_replaced(page, run, tmp_path):
 
 
 def test_the_tutorials_text_can_be_translated(page):
-    start(page, tutorial_config(words={"tutorial.text": TEXT, "step.next": "Weiter: {key:continue}"}))
+    start(
+        page, tutorial_config(words={"tutorial.text": TEXT, "step.next": "Weiter: {key:continue}"})
+    )
     press(page, "c")
     assert (current(page), notice(page)) == ("ein Rad", "Weiter: Enter")
 

@@ -61,7 +61,7 @@ def test_settings(tab, tmp_path, settings, is_valid):
 def test_the_bundler_joins_any_modules_and_refuses_what_it_cannot(tab, tmp_path):
     files = {
         "data.json": '{"word": "</script>"}',
-        "a.js": 'import DATA from "./data.json" with { type: "json" };\nexport const a = DATA.word;\n',
+        "a.js": 'import D from "./data.json" with { type: "json" };\nexport const a = D.word;\n',
         "main.js": 'import { a as b } from "./a.js";\nglobalThis.found = b;\n',
         "bad.js": "export default 1;\n",
     }

@@ -3,14 +3,14 @@
 import { make } from "../../../web/elements.js";
 import { clustersIn, currentPlace, matchingClusters } from "../state/clusters.js";
 import { offeredChoices } from "../state/review.js";
-import { passageOf, phraseOf, readingOrder, wordsAround } from "../text.js";
+import { phraseOf, readingOrder } from "../text.js";
 import { dataAt, reveal } from "./dom.js";
+import { quotation } from "./quotation.js";
 
 /** @import { Action, Choice, Mention, State, Task } from "../types.js" */
 
 // A larger bank is shown in pages: nobody reads it whole, and laying it out slows every key down.
 const [LARGEST_WHOLE, PAGE] = [120, 60];
-const CONTEXT = 7;
 const NAMES = /** @type {const} */ ({
   new: "button.new",
   NR: "button.NR",
@@ -142,23 +142,14 @@ export class Bank {
    * @param {State} state
    */
   #contextOf(state) {
-    const { text, lang } = this.#task;
+    const { text } = this.#task;
     const current = state.mentions[currentPlace(state)];
     const members = clustersIn(state).get(/** @type {number} */ (state.selected));
     const isEarlier = (/** @type {Mention} */ { span }) =>
       !current || readingOrder(text, span, current.span) < 0;
     const span = (members?.findLast(isEarlier) ?? members?.find((m) => m !== current))?.span;
     if (!span) return [];
-    const [before, after] = wordsAround(text, span, CONTEXT);
-    return [
-      make(
-        "bdi",
-        { dir: passageOf(text, span[0]).rightToLeft ? "rtl" : "ltr", lang },
-        before,
-        make("b", {}, phraseOf(text, span)),
-        after,
-      ),
-    ];
+    return [quotation(this.#task, span, make("b", {}, phraseOf(text, span)))];
   }
 }
 

@@ -3,15 +3,16 @@
 import { fill, make } from "../../../web/elements.js";
 import { currentMention } from "../state/clusters.js";
 import { isDone, noticeOf } from "../state/session.js";
-import { passageOf, phraseOf, wordsAround } from "../text.js";
+import { phraseOf } from "../text.js";
 import { selectionName } from "./bank.js";
 import { setText } from "./dom.js";
+import { quotation } from "./quotation.js";
 
 /** @import { Session, Span, Task } from "../types.js" */
 
 const SIGNS = { right: "✓", wrong: "✗", info: "ℹ" };
-// In tokens: what is quoted on each side of the mention, and of each end of a long one.
-const [AROUND, ENDS] = [12, 8];
+// The tokens that are quoted of each end of a long mention.
+const ENDS = 8;
 
 export class Status {
   #task;
@@ -54,19 +55,12 @@ export class Status {
 
   /** @param {Span} span */
   #quotation(span) {
-    const { text, lang } = this.#task;
+    const { text } = this.#task;
     const [start, end] = span;
     const words =
       end - start > 3 * ENDS
         ? `${phraseOf(text, [start, start + ENDS])} … ${phraseOf(text, [end - ENDS, end])}`
         : phraseOf(text, span);
-    const [before, after] = wordsAround(text, span, AROUND);
-    return make(
-      "span",
-      { class: "quotation", lang, dir: passageOf(text, start).rightToLeft ? "rtl" : "ltr" },
-      make("span", { class: "before" }, make("span", {}, before)),
-      make("bdi", {}, words),
-      make("span", { class: "after" }, after),
-    );
+    return quotation(this.#task, span, make("bdi", {}, words));
   }
 }

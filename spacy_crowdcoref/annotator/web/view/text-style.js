@@ -92,6 +92,10 @@ export const TEXT_STYLE = css`
     outline: 3px solid var(--purple);
     outline-offset: -1px;
   }
+  /* Or the number of a mention inside it would look like its own. */
+  .current .mention > .tag {
+    display: none;
+  }
   .current .selected {
     background: none;
     outline-color: #fff;

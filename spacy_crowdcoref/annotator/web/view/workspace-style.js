@@ -257,6 +257,9 @@ export const WORKSPACE_STYLE = css`
     display: none;
   }
   .context b {
+    flex: none;
+    max-width: 100%;
+    margin-inline: 0.25em;
     color: var(--blue);
   }
   input {
