@@ -12,6 +12,10 @@ vars:
   encoder: "none"
   lang: "en"
   seed: 0
+  # For the workflow `resolved`. "english" downloads FacebookAI/roberta-base on first use.
+  resolver: "english"
+  # For `train-english`: a folder with gum.jsonl and litbank.jsonl; see docs/resolver.md.
+  resolver_data: "assets/training"
   # For the workflow `paper`: any folder of Phrase Detectives MAS-XML files.
   masxml: "assets/phrase-detectives"
   paper_encoder: "google-bert/bert-base-uncased"
@@ -38,6 +42,11 @@ workflows:
     - infer
     - score
     - report
+  resolved:
+    - prepare
+    - resolve
+    - combine
+    - score
   paper:
     - tables
 
@@ -72,6 +81,24 @@ commands:
     deps: ["corpus/crowd.jsonl", "training/model-last"]
     outputs: ["results/chains.jsonl"]
 
+  - name: resolve
+    help: "Add a resolver's reading of the text to the crowd's labels"
+    script:
+      - >-
+        python -m spacy_crowdcoref resolve corpus/crowd.jsonl
+        --resolver "${vars.resolver}" --output corpus/resolved.jsonl
+    deps: ["corpus/crowd.jsonl"]
+    outputs: ["corpus/resolved.jsonl"]
+    # The resolver's own files may have changed. Topics that it has read are in its cache.
+    no_skip: true
+
+  - name: combine
+    help: "Infer the chains from the crowd's labels and the reading"
+    script:
+      - "python -m spacy_crowdcoref aggregate corpus/resolved.jsonl --output results/chains.jsonl"
+    deps: ["corpus/resolved.jsonl"]
+    outputs: ["results/chains.jsonl"]
+
   - name: score
     help: "Score the chains against gold"
     script:
@@ -89,6 +116,13 @@ commands:
         --gold corpus/gold.jsonl --output results/report.html
     deps: ["corpus/crowd.jsonl", "corpus/gold.jsonl", "training/model-last"]
     outputs: ["results/report.html"]
+
+  - name: train-english
+    help: "Train the resolver that ships in spacy_crowdcoref/resolver/english"
+    script:
+      - 'python scripts/train_english.py "${vars.resolver_data}" --output training/english'
+    outputs: ["training/english"]
+    no_skip: true
 
   - name: tables
     help: "Print Tables 3 and 5 of Li, Takamura and Ananiadou (2020) for a folder of MAS-XML"

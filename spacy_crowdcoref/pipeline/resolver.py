@@ -1,6 +1,6 @@
 """The `crowdcoref_resolver` component. Every spaCy process imports this, so it stays light."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,6 @@ from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc
 from spacy.training import Example, validate_examples
-from spacy.util import minibatch
 
 from ..data.readings import READING, Reading, chains_of, with_reading
 from ..data.records import unchecked_replace
@@ -18,6 +17,7 @@ from ..doc.conversion import CLUSTER_PREFIX, doc_to_task, set_extra, show_chains
 from ..errors import CrowdCorefError, show
 from ..resolver.folder import ENGLISH, FILES, Saved, write_files
 from ..resolver.resolving import Resolver, check_resolver, task_of
+from .batching import pipe_in_batches
 
 FACTORY = "crowdcoref_resolver"
 # The value of `resolver` in the config, for which the saved files stand.
@@ -56,8 +56,8 @@ def make_resolver(
 class CorefResolver(Pipe):
     """Reads `doc.spans["mentions"]`, and leaves its chains and its reading on the Doc.
 
-    A saved pipeline has its own copy of a trained resolver, whose folder may then be gone. So the
-    resolver's name is looked up on first use, and not when the component is made.
+    A saved pipeline has its own copy of a trained resolver, whose folder may then be gone. So a
+    path is looked up by `initialize` or on first use, and not when the component is made.
     """
 
     def __init__(
@@ -73,7 +73,7 @@ class CorefResolver(Pipe):
         self.span_cluster_prefix = span_cluster_prefix
         self.scorer = scorer
         self._given, self._options = resolver, options
-        self._resolver: Resolver | None = None
+        self._resolver = self._checked(resolver) if resolver == ENGLISH else None
 
     @property
     def resolver(self) -> Resolver:
@@ -81,20 +81,21 @@ class CorefResolver(Pipe):
             self._resolver = self._checked(self._given)
         return self._resolver
 
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+    ) -> None:
+        """Only checks the settings. To train a resolver, use `train_resolver`."""
+        self._resolver = self.resolver
+
     def __call__(self, doc: Doc) -> Doc:
         self.set_annotations([doc], self.predict([doc]))
         return doc
 
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
-        for docs in minibatch(stream, size=batch_size):
-            try:
-                readings = self.predict(docs)
-            except Exception:
-                # Once more one by one, so that only the Doc at fault reaches the error handler.
-                yield from super().pipe(docs)
-            else:
-                self.set_annotations(docs, readings)
-                yield from docs
+        return pipe_in_batches(self, stream, batch_size, self.predict)
 
     def predict(self, docs: Sequence[Doc]) -> list[Reading | None]:
         return self.resolver([task_of(doc_to_task(doc)) for doc in docs])
