@@ -7,6 +7,7 @@ from typing import Any
 
 from ..data.fields import Mention
 from ..data.records import Topic
+from ..data.speakers import speakers_of
 from ..data.views import clusters_of
 from ..web.display import plain_text
 
@@ -30,6 +31,7 @@ class Entities:
         self._words = {span: words_of(result, span) for c in clusters_of(result) for span in c}
         self._uses = Counter(words.casefold() for words in self._words.values())
         self._lower_case = {token for token in result.tokens if token.islower()}
+        self._speakers = speakers_of(result)
         self._names = [self._best_name(chain) for chain in self.chains]
 
     def first_mention(self, span: Mention) -> Mention:
@@ -47,9 +49,9 @@ class Entities:
 
     def _best_name(self, chain: Iterable[Mention]) -> str:
         """Words that are often used for this entity, seldom for another, and are no pronoun."""
-        spellings = defaultdict(list)
+        spellings: dict[str, list[Mention]] = defaultdict(list)
         for span in chain:
-            spellings[self._words[span].casefold()].append(self._words[span])
+            spellings[self._words[span].casefold()].append(span)
 
         def score(words: str) -> float:
             uses = len(spellings[words])
@@ -57,4 +59,10 @@ class Entities:
             like_pronoun = words in self._lower_case
             return uses / sqrt(self._uses[words]) * length**2 * (0.02 if like_pronoun else 1)
 
-        return spellings[max(spellings, key=score)][0]
+        best = max(spellings, key=score)
+        span = spellings[best][0]
+        # In a dialogue, several entities may have no other name than "I".
+        speaker = self._speakers and self._speakers[span[0]]
+        if speaker and (len(best) == 1 or best in self._lower_case):
+            return f"{self._words[span]} (said by {speaker})"
+        return self._words[span]

@@ -68,7 +68,6 @@ def render(study: Study, figures: Mapping[str, Any], sources: Sequence[str]) -> 
         most_values=MOST_VALUES,
         has_replaced=any(row["replaced"] for row in rows.values()),
         quality=Quality.of(study.results).sentence(calibrated=study.is_calibrated),
-        reasons_meaning=study.reasons(study.place(0)[0], study.place(0)[1:]).meaning,
         consensus=consensus,
         crowd=crowd,
         paper=paper,

@@ -11,7 +11,7 @@ from ..data.confidence import UNSURE_BELOW
 from ..data.fields import DO, NR, PR, Mention
 from ..data.records import Topic
 from ..data.views import links_of
-from ..passages.origins import part_of
+from ..passages.origins import origin_topic, part_of
 from .entities import Entities, words_of
 from .given import NAMED, REJECTED, Given, GivenAnswers, SpanVote
 from .study import Place, Study
@@ -110,6 +110,10 @@ class TopicSpans(TextSpans):
         self._given = GivenAnswers(study.topics[position], self._span_votes, study.trusted)
         gold = study.gold.topics[position] if study.gold else None
         super().__init__(study.results[position], gold)
+        self._part = part_of(self.result)
+        self._whole = next(
+            (w for w in study.whole_texts if w.result.id == origin_topic(self.result)), None
+        )
         self._complexity: dict[Mention, float] = {}
         if study.autoencoder:
             values = study.autoencoder.complexity[study.votes.topic_starts[position] :]
@@ -120,6 +124,13 @@ class TopicSpans(TextSpans):
 
     def _answered(self) -> Iterable[Mention]:
         return self._given.by_span
+
+    def quoted(self, span: Mention) -> Json:
+        quoted = super().quoted(span)
+        place = self._part and self._part.in_whole_text(self.listed_under(span))
+        if self._whole and place and (number := self._whole.entities.number.get(place)):
+            quoted["inWholeText"] = [number, self._whole.entities.name(number)]
+        return quoted
 
     def describe(self, span: Mention, cite: Citations) -> Json:
         described = super().describe(span, cite)
@@ -175,11 +186,12 @@ class TopicSpans(TextSpans):
 
 
 def _worth_showing(candidates: Sequence[Candidate]) -> Iterator[int]:
-    """Even if nobody gave them: those that could win or would have, and the resolver's choice."""
+    """Even if nobody gave them: the decision, the runner-up, any with a higher total than the
+    decision, and the resolver's choice."""
+    yield from [place for place, own in enumerate(candidates) if not own.ruled_out][:2]
     favourite = max(candidate.resolver for candidate in candidates)
     for place, candidate in enumerate(candidates):
-        is_rival = not candidate.ruled_out or candidate.total > candidates[0].total
-        if is_rival or candidate.resolver == favourite > 0:
+        if candidate.total > candidates[0].total or candidate.resolver == favourite > 0:
             yield place
 
 

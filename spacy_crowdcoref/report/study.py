@@ -73,6 +73,12 @@ class Study:
     def unsure(self) -> int:
         return int((self.confidence < UNSURE_BELOW).sum())
 
+    @property
+    def reasons_meaning(self) -> str:
+        """What the figures of the reasons mean in this method. Any mention's say so."""
+        position, start, end = self.place(0)
+        return self.reasons(position, (start, end)).meaning
+
     def place(self, mention: int) -> Place:
         """Of a mention by its number in the votes."""
         starts = self.votes.topic_starts

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from ..data.fields import DN, DO, Mention
 from ..data.records import Link, Topic, named
@@ -11,6 +12,7 @@ from ..errors import CrowdCorefError, show, show_some, warn
 from ..passages.origins import origin_mentions, origin_topic, part_of
 from ..passages.rebuilding import whole_text
 from ..passages.stitching import stitch_topic
+from .entities import Entities
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class WholeText:
     linking_tasks: Sequence[int]
     open_linking_tasks: int
     gold: Topic | None
+
+    @cached_property
+    def entities(self) -> Entities:
+        return Entities(self.result)
 
 
 def unsplit_texts(tasks: Sequence[Topic]) -> list[Topic]:

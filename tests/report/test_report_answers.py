@@ -10,6 +10,8 @@ from reporting import answers_in, answers_of, data_of, decoded, spans_of, unpack
 
 from spacy_crowdcoref import Annotation, Topic, aggregate, read
 from spacy_crowdcoref.data.readings import Reading, with_reading
+from spacy_crowdcoref.data.speakers import with_speakers
+from spacy_crowdcoref.report.entities import Entities
 from spacy_crowdcoref.report.writing import write_report
 from spacy_crowdcoref.simulation.crowd import simulate
 
@@ -196,3 +198,9 @@ def test_an_entity_has_one_name_which_is_no_pronoun(tmp_path):
     (text,) = data_of(output)["texts"].values()
     assert unpacked(text["entities"])[0]["name"] == "Tom"
     assert {mention["names"]["1"] for mention in spans_of(output).values()} == {"Tom"}
+
+
+def test_a_speakers_i_is_named_with_the_speaker():
+    result = Topic("t", ["I", "I", "I", "you"], clusters=[[span(0), span(1)], [span(2), span(3)]])
+    entities = Entities(with_speakers(result, ["Ann", "Ann", "Bo", "Ann"]))
+    assert [entities.name(1), entities.name(2)] == ["I (said by Ann)", "I (said by Bo)"]

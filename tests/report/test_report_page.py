@@ -280,6 +280,11 @@ def test_a_whole_text_shows_its_turns_and_the_answers_in_its_tasks(show, page):
     tasks = page.locator("#answers .task")
     expect(tasks).to_contain_text(["play-passage-001", "play-linking-1"])
     expect(page.locator("#answers li")).to_have_count(2 * tasks.count())
+    page.locator("#text [data-span]").last.click()
+    expect(page.locator("#entity-name")).to_have_text("Clara3")
+    expect(page.locator(".answer.chosen h4").first).to_have_text("Same as Clara3")
+    page.go_back()
+    expect(page.locator("#chain")).to_contain_text("1 of 20")
     tasks.last.locator("button").click()
     expect(page).to_have_url(re.compile("topic=play-linking"))
 

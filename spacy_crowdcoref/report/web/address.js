@@ -36,7 +36,7 @@ export class Address {
     addEventListener("popstate", ({ state }) =>
       this.#enter(state ?? { ...this.state, ...this.#named() }),
     );
-    await this.#enter({ ...this.state, place, ...named });
+    await this.#enter({ ...this.state, place, ...history.state, ...named });
     return named;
   }
 

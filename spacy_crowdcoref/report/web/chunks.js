@@ -28,6 +28,7 @@
  * @property {string} words
  * @property {number} chain 0 is no chain.
  * @property {Span} [listedUnder] The mention that these words were taken for.
+ * @property {[chain: number, name: string]} [inWholeText] If the text is a passage of one.
  * @property {boolean} [isOut] It is no mention of the consensus.
  *
  * @typedef {{label: string, antecedents?: number[]}} Decision
@@ -127,6 +128,13 @@ export class Corpus {
     }
     return contents;
   }
+}
+
+/** A task's span, with the whole text's numbers and names for the entities. @param {Found} found */
+export function inWholeText(found) {
+  const quoted = found.chunk.quoted.map((own) => ({ ...own, chain: own.inWholeText?.[0] ?? 0 }));
+  const names = quoted.flatMap((own) => (own.inWholeText ? [own.inWholeText] : []));
+  return { ...found, chunk: { ...found.chunk, quoted, entityNames: Object.fromEntries(names) } };
 }
 
 const CHARACTERS_AROUND = 36;

@@ -29,7 +29,7 @@ async function main() {
   const named = await address.start(
     disputes.places[0] ?? (first ? [first.text, first.start, first.start] : null),
   );
-  if (named.place) reader.open(named.place);
+  if (named.place) reader.enter();
   else if (named.annotator) find("#mistakes", HTMLElement).scrollIntoView();
   await drawCharts(report.panels, report.template);
   find("main", HTMLElement).removeAttribute("aria-busy");

@@ -43,7 +43,10 @@ export function showMistakes(corpus, address, reader, figures) {
         ...inContext(found),
         ...both(found, name, reference),
       };
-      const open = () => reader.open(place, { by: name });
+      const open = () => {
+        address.go({ place, by: name });
+        reader.enter();
+      };
       return disagreementRow(row, { answer: name, reference }, open);
     });
   }

@@ -1,6 +1,7 @@
 import { fill, make } from "../../web/elements.js";
 import { boxOf, drawChains, mark } from "../../web/evidence.js";
 import { answerBoxes, facts } from "./answers.js";
+import { inWholeText } from "./chunks.js";
 import { find, grouped, numbersIn } from "./dom.js";
 
 /** @import {Address, State} from "./address.js" */
@@ -48,15 +49,14 @@ export class Reader {
     address.listen((state) => this.#show(state));
   }
 
-  /** Picks a span, and scrolls the page to it. @type {(place: Place, state?: Partial<State>) => void} */
-  open(place, state = {}) {
-    this.#address.go({ ...state, place });
+  /** Brings the text into view, ready for the arrow keys. */
+  enter() {
     this.#text.focus({ preventScroll: true });
-    this.scrollIntoView();
+    this.#scrollIntoView();
   }
 
   /** On a narrow screen the lists stand above the text, which fills it together with the answers. */
-  scrollIntoView() {
+  #scrollIntoView() {
     find(this.#isStacked() ? ".middle" : "#documents", HTMLElement).scrollIntoView();
   }
 
@@ -86,12 +86,11 @@ export class Reader {
     if (!(source instanceof HTMLElement)) return;
     const { place, span } = source.dataset;
     const goal = /** @type {Place} */ (numbersIn(place ?? `${this.#open?.text},${span}`));
-    if (!source.closest("#documents")) return this.open(goal);
     // A list's arrow keys click for the reader, who stays in the list.
-    const address = () => this.#address.go({ place: goal }, { replace: !isTrusted });
-    this.#steps = this.#steps.then(address).then(() => {}, reportError);
+    this.#step(() => goal, !isTrusted);
+    if (!source.closest("#documents")) return this.enter();
     if (!source.closest("#lists")) this.#text.focus({ preventScroll: true });
-    if (isTrusted && this.#isStacked()) this.scrollIntoView();
+    if (isTrusted && this.#isStacked()) this.#scrollIntoView();
   }
 
   /** @param {KeyboardEvent} event */
@@ -168,7 +167,10 @@ export class Reader {
       if (!task) return make("p", {}, "A task's answers were left out to keep this file small.");
       const attributes = { type: "button", class: "link", "data-place": `${task.place}` };
       const link = make("button", attributes, make("bdi", {}, task.entry.title));
-      return [make("h4", { class: "task" }, "Answers in ", link), ...answerBoxes(task, setting)];
+      return [
+        make("h4", { class: "task" }, "Answers in ", link),
+        ...answerBoxes(inWholeText(task), setting),
+      ];
     });
     fill(
       this.#answers,
