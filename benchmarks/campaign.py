@@ -34,10 +34,13 @@ consensus = {{every_seconds = 3600, budget = {BUDGET}, unsure_share = 0.03}}
 OVER_ASSIGNED = f"""
     SELECT topic FROM claims JOIN topics ON topics.id = topic
     WHERE role = 'task' AND state IN ('open', 'submitted') GROUP BY topic
-    HAVING sum(kind = 'annotation') > {ANNOTATORS} + max(extra) OR sum(kind != 'annotation') > 1
+    HAVING sum(kind = 'annotation') > {ANNOTATORS} + count(place)
+        OR sum(is_review AND state = 'open') > 1
+    UNION SELECT topic FROM claims, json_each(asked) WHERE state IN ('open', 'submitted')
+    GROUP BY topic, json_each.value HAVING count(*) > 1
 """
 STORED = """
-    SELECT key, workers.name, topics.name, labels, kind, state FROM answers
+    SELECT key, workers.name, topics.name, labels, kind, state, counts FROM answers
     JOIN claims ON claims.id = claim JOIN workers ON workers.id = worker
     JOIN topics ON topics.id = topic
 """
@@ -127,9 +130,22 @@ class Trial:
         output = self.folder / "annotations.jsonl"
         command("export", self.folder, "--annotations", "--output", output)
         exported = sum(len(topic.annotations) for topic in read(output))
-        votes = sum(kind != "gold" and state == "submitted" for *_, kind, state in rows)
-        ((extra,),) = self.query("SELECT sum(extra) FROM topics")
-        pieces_of_work = {stored[key][:2] for key in stored.keys() & acknowledged.keys()}
+        # A reviewer's settlements of one topic are exported as one annotation.
+        votes = len(
+            {
+                (name, topic)
+                for _, name, topic, _, kind, state, counts in rows
+                if kind != "gold" and (state == "submitted" or counts)
+            }
+        )
+        ((extra,),) = self.query(
+            "SELECT count(place) FROM claims WHERE state IN ('open', 'submitted')"
+        )
+        pieces_of_work = {
+            (name, topic, labels if kind == "settlement" else None)
+            for key, name, topic, labels, kind, *_ in rows
+            if key in acknowledged
+        }
         faults = {
             "Lost": sum(stored.get(key) != work for key, work in acknowledged.items())
             + max(votes - exported, 0),
@@ -139,7 +155,7 @@ class Trial:
             + max(extra - BUDGET, 0),
             "Damaged": int(self.query("PRAGMA integrity_check") != [("ok",)]),
         }
-        kinds = Counter(state if state == "late" else kind for *_, kind, state in rows)
+        kinds = Counter(state if state == "late" else kind for *_, kind, state, _ in rows)
         print(f"\nStored: {dict(kinds)}; {extra} extra annotators granted")
         print_header("Acknowledged", "Sent twice", "Retried requests", *faults)
         print_row([len(acknowledged), self.ledger.repeats, self.ledger.retries, *faults.values()])

@@ -4,10 +4,10 @@ import json
 from random import Random
 from typing import Any
 
-from . import claims, counting, onboarding, stages, workers
+from . import claims, counting, onboarding, spending, stages, workers
 from .config import Config
 from .database import PROLIFIC, SEED, Database, Row, scalar, setting
-from .kinds import ANNOTATION, GOLD, REVIEW, SETTLEMENT
+from .kinds import ANNOTATION, GOLD, QUESTIONS, REVIEW, SETTLEMENT
 
 # Why a worker gets no task. One who ran out of tasks by skipping them has not earned `NO_WORK`.
 PAUSED, NOT_QUALIFIED, FINISHED = "paused", "not_qualified", "finished"
@@ -39,7 +39,8 @@ def _next_claim(db: Database, config: Config, visit: Row) -> Row | str:
         ORDER BY id DESC
     """
     unfinished = db.execute(query, (visit["id"],)).fetchall()
-    if held := next(filter(claims.is_held, unfinished), None):
+    held: Row | None = next(filter(claims.is_held, unfinished), None)
+    if held:
         claims.extend(db, config, held)
         return held
     if _would_onboard_in_vain(db, config, visit):
@@ -85,8 +86,13 @@ def _revive(db: Database, config: Config, visit: Row, claim: Row) -> bool:
         is_free = is_due and counting.review_is_vacant(db, claim)
     elif claim["kind"] == ANNOTATION and topic["taken"] >= topic["wanted"]:
         is_free = (topic["id"],) in map(tuple, stages.select(db, config, stages.GRANTED).fetchall())
+    elif claim["kind"] == QUESTIONS:
+        is_idle = topic["questions_taken"] == topic["questions_done"] and not topic["reviews_taken"]
+        is_free = is_idle and topic["basis"] == claim["basis"]
     else:
         is_free = True
+    if not (claim["is_review"] or spending.is_set_aside(claim)):
+        is_free = is_free and claim["offered"] <= spending.allowance(db, config).for_a_pass
     if is_free:
         claims.revive(db, claim, place=_extra_place(topic) if claim["kind"] == ANNOTATION else None)
     return bool(is_free)
@@ -135,8 +141,12 @@ def _first(db: Database, config: Config, visit: Row, query: str) -> Row | None:
 def _topic_to_annotate(db: Database, config: Config, visit: Row) -> Row | None:
     """The nearly finished first, and linking before new texts, so that what waits can start."""
     needy = f"SELECT * FROM topics WHERE {stages.NEEDS_ANNOTATOR}"
+    asking = f"SELECT * FROM ({stages.ASKING}) JOIN topics USING (id, turn)"
+    granted = f"SELECT * FROM ({stages.GRANTED}) JOIN topics USING (id)"
     queries = (
-        f"SELECT * FROM ({stages.GRANTED}) JOIN topics USING (id) WHERE {_UNSEEN}",
+        f"{asking} WHERE {_UNSEEN} ORDER BY turn"
+        if config.asks_questions
+        else f"{granted} WHERE {_UNSEEN}",
         f"{needy} AND {_UNSEEN} ORDER BY taken DESC, is_linking DESC, id",
     )
     return next(filter(None, (_first(db, config, visit, query) for query in queries)), None)
@@ -146,11 +156,18 @@ def _claim_annotation(db: Database, config: Config, visit: Row) -> Row | None:
     topic = _topic_to_annotate(db, config, visit)
     if topic is None:
         return None
-    hidden = f"SELECT id FROM topics WHERE role = 'gold' AND NOT withdrawn AND {_UNSEEN}"
+    hidden = f"""
+        SELECT id FROM topics
+        WHERE role = 'gold' AND NOT withdrawn AND mentions <= :for_gold AND {_UNSEEN}
+    """
     if _gold_is_due(db, config, visit) and (
         gold := _first(db, config, visit, f"{hidden} ORDER BY random()")
     ):
         return claims.make(db, config, visit, GOLD, topic=gold["id"])
+    if config.asks_questions and topic["taken"] >= topic["wanted"]:
+        terms = _put(db, topic["id"], "questions")
+        terms["asked"] = sorted(terms["asked"][: topic["affordable"]])
+        return claims.make(db, config, visit, QUESTIONS, topic=topic["id"], **terms)
     return claims.make(db, config, visit, ANNOTATION, topic=topic["id"], place=_extra_place(topic))
 
 

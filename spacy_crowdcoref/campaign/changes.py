@@ -9,8 +9,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from ..data.readings import READING
 from ..errors import show_some, warn
-from . import counting, onboarding
+from . import counting, onboarding, spending
 from .config import SETTINGS, Config, in_force
 from .database import Database, put_setting, scalar, setting
 
@@ -35,6 +36,25 @@ def put_in_force(db: Database, config: Config, lessons: Mapping[str, Any]) -> No
         with judging_again(db, f"pass_score went from {old:g} to {new:g}"):
             pass
     counting.recount_all(db)
+    _warn_of_what_cannot_be_met(db, config)
+
+
+def _warn_of_what_cannot_be_met(db: Database, config: Config) -> None:
+    due = int(scalar(db, "SELECT total(mentions * max(wanted - done, 0)) FROM topics"))
+    needed = due + int(spending.spending(db).paid.labels)
+    if config.asks_questions and due and 0 < config.questions.budget_labels < needed:
+        warn(
+            f"the whole passes alone need {needed:,} labels, which is over questions.budget_labels"
+        )
+    unread = f"""
+        SELECT name FROM topics JOIN records ON topic = id
+        WHERE wanted AND NOT is_linking AND json_type(record, '$.{READING}') IS NULL
+    """
+    if config.task.suggestions and (names := [name for (name,) in db.execute(unread)]):
+        warn(
+            f"{show_some(names)} get no suggestions, as they have no resolver's reading; "
+            "give --resolver when you create a campaign or add to it"
+        )
 
 
 @contextmanager

@@ -8,7 +8,7 @@ from typing import Any
 from . import counting
 from .config import Config
 from .database import Database, Row, insert, new_token, scalar
-from .kinds import EXPIRED, LATE, ONBOARDING, OPEN, SKIPPED, SUBMITTED
+from .kinds import ANNOTATION, EXPIRED, LATE, ONBOARDING, OPEN, QUESTIONS, SKIPPED, SUBMITTED
 from .refusals import NotFound
 
 # The passages have settled which mentions there are.
@@ -32,6 +32,9 @@ def make(
     dispute = None if asked is None else {"consensus": consensus, "stops": asked}
     offered = scalar(db, "SELECT mentions FROM topics WHERE id = ?", topic)
     rules = config.task.model_dump()
+    rules["suggestions"] &= kind in (ANNOTATION, QUESTIONS)
+    if kind == QUESTIONS:
+        rules |= {"fix_spans": False, "add_mentions": False}
     if scalar(db, "SELECT is_linking FROM topics WHERE id = ?", topic):
         rules |= _ONLY_LINKS
     insert(
@@ -46,7 +49,7 @@ def make(
         subject=subject,
         place=place,
         basis=scalar(db, "SELECT basis FROM topics WHERE id = ?", topic),
-        mentions=offered if asked is None else len(asked),
+        offered=offered if asked is None else len(asked),
         asked=None if asked is None else json.dumps(asked),
         terms=json.dumps({"task": rules, "dispute": dispute}),
         state=OPEN,

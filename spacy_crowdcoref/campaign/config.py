@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError
 
+from ..annotator.words import checked_words
 from ..errors import CrowdCorefError, at, show
 from ..formats.common.files import numbered_lines
 from .database import Database, setting
@@ -45,6 +46,9 @@ class Task(Strict):
     add_mentions: bool
     reject_mentions: bool
     labels: list[Literal["NR", "PR"]]
+    # With defaults, since each claim keeps these settings, and the first release had neither.
+    suggestions: bool = False
+    words: Annotated[dict[str, str], AfterValidator(checked_words)] = {}
 
 
 class Onboarding(Strict):
@@ -53,10 +57,20 @@ class Onboarding(Strict):
 
 
 class Assignment(Strict):
+    strategy: Literal["passes", "questions"]
     annotators: PositiveCount
     claim_minutes: Positive
     max_tasks: Count
     gold_every: Count
+
+
+class Questions(Strict):
+    passes: PositiveCount
+    confidence: Share
+    rounds: PositiveCount
+    overlap: Count
+    budget_labels: Count
+    budget_hours: Annotated[float, Field(ge=0, le=10**6)]
 
 
 class Consensus(Strict):
@@ -105,12 +119,26 @@ class Config(Strict):
     task: Task
     onboarding: Onboarding
     assignment: Assignment
+    questions: Questions
     consensus: Consensus
     review: Review
     flags: Flags
     prolific: Prolific
     mturk: MTurk
     limits: Limits
+
+    @property
+    def asks_questions(self) -> bool:
+        return self.assignment.strategy == "questions"
+
+    @property
+    def whole_passes(self) -> int:
+        return self.questions.passes if self.asks_questions else self.assignment.annotators
+
+    @property
+    def is_recruiting(self) -> bool:
+        """Whether a platform can be relied on to send more workers."""
+        return bool(self.prolific.completion_code) or self.mturk.enabled
 
     @classmethod
     def read(cls, path: Path) -> Self:
@@ -145,7 +173,7 @@ def _overlaid(defaults: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
             meant = get_close_matches(name, defaults, n=1)
             advice = f"did you mean {meant[0]!r}?" if meant else f"use {', '.join(defaults)}"
             raise CrowdCorefError(f"unknown setting {show(name)}; {advice}")
-        if isinstance(value, dict) and isinstance(defaults[name], dict):
+        if isinstance(value, dict) and isinstance(defaults[name], dict) and defaults[name]:
             with at(f"[{name}]"):
                 value = _overlaid(defaults[name], value)
         merged[name] = value
@@ -155,6 +183,8 @@ def _overlaid(defaults: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
 def first_problem(error: ValidationError) -> str:
     problem = error.errors()[0]
     place = show(".".join(map(str, problem["loc"]))) if problem["loc"] else "the input"
+    if problem["type"] == "value_error":
+        return str(problem["ctx"]["error"])
     if problem["type"] == "string_pattern_mismatch":
         cause = "should be an address such as https://example.org"
     else:

@@ -8,11 +8,13 @@ from typing import Any, NamedTuple
 
 from ..data.records import Topic, unchecked_link
 from ..passages.stitching import Stitched, stitch_topic
+from . import spending, stages
 from .config import Config, in_force
 from .counting import asked_by
 from .database import Database, Row, put_setting, reading, scalar
 from .kinds import TEXT
 from .labels import labelled_topics
+from .rounds import Round
 
 # The setting that holds when the last aggregation ended.
 AGGREGATED_AT = "aggregated_at"
@@ -40,6 +42,11 @@ class Finding(NamedTuple):
     stops: Sequence[Sequence[int]] = ()
     # A text's linking tasks that the campaign does not have yet.
     linking: Sequence[Mapping[str, Any]] = ()
+    is_linked: bool = False
+    doubts: int = 0
+    # The first are asked if the budget does not reach to all.
+    questions: Sequence[Sequence[int]] = ()
+    turn: int = 0
 
 
 class Assessment(NamedTuple):
@@ -54,10 +61,20 @@ def is_stale(db: Database) -> bool:
     return bool(scalar(db, "SELECT 1 FROM topics WHERE aggregated != fingerprint"))
 
 
+def needs_a_new_round(db: Database, config: Config) -> bool:
+    """No label has changed, but the last round's questions were skipped, or lost their takers."""
+    query = f"""
+        SELECT 1 FROM topics WHERE :for_questions AND {stages.IS_IN_DOUBT}
+            AND NOT EXISTS ({stages.ASKING}) LIMIT 1
+    """
+    return config.asks_questions and bool(stages.select(db, config, query).fetchall())
+
+
 def assess(db: Database) -> Assessment:
     """Aggregate one moment's labels. Only reads."""
     with reading(db):
         config, crowd = in_force(db), labelled_topics(db)
+        next_round = Round.due(db, config)
         touched = db.execute(_TOUCHED).fetchall()
         names = {name for (name,) in db.execute("SELECT name FROM topics WHERE is_linking")}
         settlements = defaultdict(list)
@@ -71,20 +88,29 @@ def assess(db: Database) -> Assessment:
         results = consensus = aggregate(crowd)
         reliability = consensus.reliability
     by_id = {result.id: result for result in results}
+    questions = next_round.questions(crowd, results) if config.asks_questions else {}
+    turns = {name: turn for turn, name in enumerate(questions)}
     parts = defaultdict(list)
     for topic in touched:
         if topic["whole"] and topic["name"] in by_id:
             parts[topic["whole"]].append(by_id[topic["name"]])
     findings, stitched = [], []
     for topic in touched:
-        linking = []
+        name, linking, is_linked = topic["name"], [], False
         if topic["role"] == TEXT and topic["id"] in parts:
             text = stitch_topic(Topic.from_dict(json.loads(topic["text"])), parts[topic["id"]])
             stitched.append(text)
-            by_id[topic["name"]] = text.chains
+            by_id[name], is_linked = text.chains, not (text.missing or text.links)
             linking = [task.to_dict() for task in text.links if task.id not in names]
-        finding = _finding(config, topic, by_id.get(topic["name"]), settlements[topic["id"]])
-        findings.append(finding._replace(linking=linking))
+        finding = _finding(config, topic, by_id.get(name), settlements[topic["id"]])
+        findings.append(
+            finding._replace(
+                linking=linking,
+                is_linked=is_linked,
+                questions=questions.get(name, ()),
+                turn=turns.get(name, 0),
+            )
+        )
     whole = [by_id[t["name"]] for t in touched if not t["whole"] and t["name"] in by_id]
     return Assessment(whole, reliability, findings, stitched)
 
@@ -113,6 +139,7 @@ def _finding(config: Config, topic: Row, result: Topic | None, settlements: list
         unsure=len(unsure),
         unsure_share=len(unsure) / max(len(ranked), 1),
         expected_errors=sum(1 - confidence for confidence, _ in ranked),
+        doubts=sum(confidence < config.questions.confidence for confidence, _ in ranked),
         consensus=json.dumps(chains, separators=(",", ":")),
         stops=sorted([mention for mention in unsure if mention not in settled][:room]),
     )
@@ -123,22 +150,23 @@ def record_findings(db: Database, findings: Iterable[Finding]) -> None:
         db.execute(
             """
             UPDATE topics SET aggregated = :fingerprint, unsure = :unsure, stops = :stops,
-                unlinked = :unlinked,
+                unlinked = :unlinked, is_linked = :is_linked,
+                doubts = :doubts, questions = :questions, turn = :turn,
                 unsure_share = :unsure_share, expected_errors = :expected_errors
             WHERE id = :topic
             """,
-            finding._asdict() | {"stops": len(finding.stops), "unlinked": len(finding.linking)},
+            finding._asdict()
+            | {
+                "stops": len(finding.stops),
+                "unlinked": len(finding.linking),
+                "questions": len(finding.questions),
+            },
         )
         if finding.consensus is None:
             db.execute("DELETE FROM findings WHERE topic = ?", (finding.topic,))
         else:
-            row = (
-                finding.topic,
-                finding.consensus,
-                json.dumps(finding.stops),
-                "[]",
-                json.dumps(finding.linking),
-            )
+            lists = map(json.dumps, (finding.stops, finding.questions, finding.linking))
+            row = (finding.topic, finding.consensus, *lists)
             db.execute("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?, ?)", row)
 
 
@@ -148,4 +176,5 @@ def record_reliability(db: Database, reliability: Reliability) -> None:
         "UPDATE workers SET reliability = ?, copy_group = ? WHERE name = ?",
         [(row["reliability"], row.get("copy_group", 0), name) for name, row in reliability.items()],
     )
+    spending.note_progress(db)
     put_setting(db, AGGREGATED_AT, str(time.time()))

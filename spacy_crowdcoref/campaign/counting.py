@@ -35,7 +35,7 @@ def recount(db: Database, topic_id: int) -> None:
     if topic["role"] not in (TASK, GOLD, REPLACED):
         return
     is_live = topic["role"] == TASK and not topic["withdrawn"]
-    wanted = config.assignment.annotators if is_live else 0
+    wanted = config.whole_passes if is_live else 0
     claims = db.execute(_CLAIMS, (topic_id,)).fetchall()
     counted = [] if topic["withdrawn"] else _counted(claims, wanted)
     ids = {claim["id"] for claim in counted}
@@ -127,7 +127,8 @@ def _number(claims: Sequence[Row], *kinds: str) -> int:
 
 def _judging(config: Config) -> object:
     """The settings that go into a topic's findings."""
-    return config.consensus.confidence, config.review.max_mentions
+    questions = config.questions.model_dump() if config.asks_questions else None
+    return config.consensus.confidence, config.review.max_mentions, questions
 
 
 def _fingerprint(claims: Sequence[Row], settings: object = None) -> int:

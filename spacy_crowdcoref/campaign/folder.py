@@ -15,17 +15,19 @@ from typing import Any, Self
 from ..data.fields import as_object
 from ..data.records import Topic
 from ..errors import CrowdCorefError, at, show
-from ..formats.common.files import numbered_lines, replacing
+from ..formats.common.files import check_writable, numbered_lines, replacing
 from ..passages.sizes import DEFAULT_SIZE
 from . import changes, claims, damage, database, topics, upgrade
 from .config import PRACTICE, TEMPLATE, TUTORIAL, Config, in_force
 from .database import Database
-from .kinds import TASK
+from .kinds import TASK, TEXT
 
 CONFIG, DATABASE = "campaign.toml", "campaign.db"
 _LOG = f"{DATABASE}-wal"
 # A new campaign's budget allows this many extra annotations for each task.
 _BUDGET_PER_TASK = 0.3
+# And with questions, this many labels. A long text needs linking too.
+_LABELS_PER_MENTION = {TASK: 1.5, TEXT: 1.9}
 # Fairer than the default, which holds for settings that name none: see docs/campaign.md.
 _ADVISED_PASS_SCORE = 0.5
 
@@ -99,14 +101,23 @@ class Campaign:
 
     @classmethod
     def create(
-        cls, path: Path, by_role: Mapping[str, Sequence[Topic]], *, size: int = DEFAULT_SIZE
+        cls,
+        path: Path,
+        by_role: Mapping[str, Sequence[Topic]],
+        *,
+        size: int = DEFAULT_SIZE,
+        strategy: str = "passes",
     ) -> Self:
         entries = topics.prepare(by_role, size=size)
         tasks = sum(len(entry.passages) or entry.role == TASK for entry in entries)
         settings = {
             "budget": ceil(_BUDGET_PER_TASK * tasks),
             "pass_score": _ADVISED_PASS_SCORE,
+            "strategy": strategy,
         }
+        if strategy == "questions":
+            labels = sum(_LABELS_PER_MENTION.get(e.role, 0) * e.mentions for e in entries)
+            settings["budget_labels"] = ceil(labels)
         with _new_folder(path) as draft:
             (draft / CONFIG).write_text(_template_with(settings), "utf-8")
             database.create(draft / DATABASE)
@@ -175,10 +186,16 @@ def _template_with(settings: Mapping[str, object]) -> str:
     return "\n".join([*lines, ""])
 
 
+def check_new(path: Path) -> None:
+    if not path.is_dir():
+        check_writable(path, folder=True)
+    elif any(path.iterdir()):
+        raise CrowdCorefError(f"{path}: is not empty; name a new folder")
+
+
 @contextmanager
 def _new_folder(path: Path) -> Iterator[Path]:
-    if path.is_dir() and any(path.iterdir()):
-        raise CrowdCorefError(f"{path}: is not empty; name a new folder")
+    check_new(path)
     if not path.is_dir():
         with replacing(path, folder=True) as draft:
             draft.mkdir()

@@ -5,7 +5,7 @@ from typing import Any
 
 from ..data.records import Topic
 from ..web import evidence
-from . import labels, overview, stages
+from . import labels, overview, spending, stages
 from .config import Config
 from .database import Database, Row
 from .kinds import LATE, LOST, OPEN, SKIPPED, SUBMITTED, TASK, TEXT
@@ -24,7 +24,7 @@ _CLAIMS = """
 """
 # Gold topics have no stage, and nor have withdrawn ones.
 _TOPICS = f"""
-    SELECT topics.*, coalesce(granted, 0) AS granted,
+    SELECT topics.*, granted, asking,
         CASE WHEN topics.withdrawn THEN 'withdrawn' ELSE coalesce(stage, topics.role) END AS stage
     FROM topics LEFT JOIN ({stages.STAGED}) AS staged USING (id) WHERE topics.role != 'replaced'
 """
@@ -35,7 +35,8 @@ def worker(db: Database, config: Config, worker_id: int) -> View:
     row = next((row for row in overview.workers(db, config) if row["id"] == worker_id), None)
     if row is None:
         raise NotFound("there is no such worker")
-    tasks, faults = [], []
+    tasks: list[View] = []
+    faults: list[View] = []
     for claim in db.execute(_CLAIMS.format("worker = ?"), (worker_id,)).fetchall():
         text, reference, against = _reference(db, claim["topic"])
         task, found = _task(config, claim, reference)
@@ -181,10 +182,16 @@ def _why(db: Database, config: Config, row: Row) -> str:
         reasons.append(f"Being worked on by {busy}.")
     if (missing := row["wanted"] - row["taken"]) > 0:
         reasons.append(f"Needs {missing} more annotator{'s' * (missing > 1)}.")
-        if not anyone(stages.COULD_ANNOTATE):
+        if row["mentions"] > spending.allowance(db, config).for_a_pass:
+            reasons.append("What is left of the budget under [questions] does not pay for it.")
+        elif not anyone(stages.COULD_ANNOTATE):
             reasons.append("Nobody who has joined can take it: bring in another worker.")
     elif row["granted"]:
         reasons.append(f"{row['unsure_share']:.0%} of it is unsure, so it gets an extra annotator.")
+    elif row["asking"]:
+        reasons.append(f"Waits for another worker to answer questions: {row['questions']}.")
+    elif row["stage"] == stages.ANNOTATING and not busy:
+        reasons.append("Has doubtful mentions, which a later round of questions may ask about.")
     elif row["stage"] == stages.REVIEWING and not busy:
         reasons.append("Waits for a reviewer.")
         if not anyone(stages.COULD_REVIEW):

@@ -3,9 +3,10 @@
 import time
 from collections import defaultdict
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
-from . import stages, texts
+from . import spending, stages, texts
 from .changes import NOTICE
 from .config import Config
 from .consensus import AGGREGATED_AT, is_stale
@@ -32,10 +33,19 @@ _WORKERS = """
 _TOTALS = f"""
     SELECT stage, count(*) AS topics, total(done) AS annotations,
         total(max(taken, wanted) + granted) AS annotations_wanted,
-        total(reviews_done) AS reviews, total(granted) AS extra_annotations
+        total(reviews_done) AS reviews, total(granted) AS extra_annotations,
+        total(asking) AS question_tasks_waiting
     FROM ({stages.STAGED}) GROUP BY stage
 """
-_FIGURES = ("topics", "annotations", "annotations_wanted", "reviews", "extra_annotations")
+_MOST_POINTS = 100
+_FIGURES = (
+    "topics",
+    "annotations",
+    "annotations_wanted",
+    "reviews",
+    "extra_annotations",
+    "question_tasks_waiting",
+)
 
 
 def overview(db: Database, config: Config) -> dict[str, Any]:
@@ -43,6 +53,7 @@ def overview(db: Database, config: Config) -> dict[str, Any]:
         "title": config.title,
         "notice": setting(db, NOTICE),
         "progress": progress(db, config),
+        "spending": _spending(db, config),
         "texts": texts.progress(db, config),
         "workers": workers(db, config),
     }
@@ -64,6 +75,25 @@ def progress(db: Database, config: Config) -> dict[str, Any]:
         "open_claims": scalar(db, held, time.time()),
         "aggregated_at": float(setting(db, AGGREGATED_AT) or 0) or None,
         "up_to_date": not is_stale(db),
+    }
+
+
+def _spending(db: Database, config: Config) -> dict[str, Any]:
+    spent, (errors, mentions) = spending.spending(db), spending.expected_errors(db)
+    history = db.execute("SELECT * FROM history ORDER BY labels").fetchall()
+    step = ceil(len(history) / _MOST_POINTS) or 1
+    rules = config.questions if config.asks_questions else None
+    return {
+        "strategy": config.assignment.strategy,
+        "labels": int(spent.paid.labels),
+        "questions": int(spent.questions.labels),
+        "labels_set_aside": int(spent.open_passes + spent.open_questions),
+        "hours": round(spent.paid.seconds / 3600, 3),
+        "budget_labels": (rules and rules.budget_labels) or None,
+        "budget_hours": (rules and rules.budget_hours) or None,
+        "expected_errors": round(errors, 1),
+        "annotated_mentions": mentions,
+        "history": [dict(point) for point in history[::-step][::-1]],
     }
 
 

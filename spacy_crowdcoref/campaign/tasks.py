@@ -6,12 +6,14 @@ from typing import Any, Self
 
 from ..annotator import configs
 from ..data.fields import Mention, as_mentions
+from ..data.questions import with_questions
+from ..data.readings import has_reading
 from ..data.records import Topic, labelled
 from . import labels, topics
 from .changes import LESSONS
 from .config import TUTORIAL, Task
 from .database import Database, Row, scalar, setting
-from .kinds import LESSON, PRACTICE, REVIEW, SETTLEMENT
+from .kinds import LESSON, PRACTICE, QUESTIONS, REVIEW, SETTLEMENT
 
 # Who is who is the server's business, so the browser gets neither name.
 WORKER, REVIEWED = "you", "annotator"
@@ -35,10 +37,11 @@ class Brief:
             stored = scalar(db, "SELECT labels FROM answers WHERE claim = ?", claim["subject"])
             reviewed = labels.loaded(stored, REVIEWED)
             topic, due = replace(topic, annotations=(reviewed,)), tuple(set(labelled(reviewed)))
-        elif claim["kind"] == SETTLEMENT:
+        elif claim["kind"] in (SETTLEMENT, QUESTIONS):
             topic = replace(topic, **terms["dispute"]["consensus"])
             due = as_mentions(terms["dispute"]["stops"], "'stops'")
-        return cls(claim["kind"], topic, Task(**terms["task"]), due)
+        rules = terms["task"] | ({} if has_reading(topic) else {"suggestions": False})
+        return cls(claim["kind"], topic, Task(**rules), due)
 
 
 def component_config(db: Database, claim: Row) -> dict[str, Any]:
@@ -48,7 +51,8 @@ def component_config(db: Database, claim: Row) -> dict[str, Any]:
         built_in = (
             configs.tutorial_config if claim["lesson"] == TUTORIAL else configs.practice_config
         )
-        return built_in()
+        words = json.loads(claim["terms"])["task"].get("words")
+        return built_in(**{"words": words} if words else {})
     brief = Brief.of(db, claim)
     options = _options(brief.rules)
     if brief.kind == PRACTICE:
@@ -57,11 +61,17 @@ def component_config(db: Database, claim: Row) -> dict[str, Any]:
         return configs.review_config(brief.topic, REVIEWED, **options)
     if brief.kind == SETTLEMENT:
         return configs.consensus_config(brief.topic, stops=brief.due, **options)
+    if brief.rules.suggestions:
+        options["suggestions"] = True
+    if brief.kind == QUESTIONS:
+        return configs.questions_config(with_questions(brief.topic, brief.due), **options)
     return configs.annotation_config(brief.topic, **options)
 
 
 def _wording(rules: Task) -> dict[str, Any]:
-    return {name: text for name in ("instructions", "lang") if (text := getattr(rules, name))}
+    return {
+        name: text for name in ("instructions", "lang", "words") if (text := getattr(rules, name))
+    }
 
 
 def _options(rules: Task) -> dict[str, Any]:

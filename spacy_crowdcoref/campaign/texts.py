@@ -14,9 +14,10 @@ from .kinds import TASK
 
 LINKING = "linking"
 
-# A review that nobody can take holds up no text: a linking answer outlives changes to a passage.
+# A linking answer outlives changes to a passage, so linking waits neither for a review that nobody
+# can take, nor for questions that a later round may ask.
 _HOLDS_UP_LINKING = f"""
-    stage IN ('annotating', 'aggregating') OR stage = 'reviewing' AND EXISTS (
+    is_unanswered OR granted OR asking OR stage = 'aggregating' OR stage = 'reviewing' AND EXISTS (
         SELECT 1 FROM workers WHERE {stages.COULD_REVIEW})
 """
 _TEXTS = f"""
@@ -65,10 +66,10 @@ def progress(db: Database, config: Config) -> list[dict[str, Any]]:
 
 
 def _stage(text: Row) -> str:
-    if text["annotating"]:
-        return stages.ANNOTATING
     if text["linking_finished"] < text["linking"]:
         return LINKING
+    if text["annotating"]:
+        return stages.ANNOTATING
     if text["aggregated"] != text["fingerprint"]:
         return stages.AGGREGATING
     if text["passages_finished"] < text["passages"]:

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..annotator.configs import FEEDBACK
+from ..data.readings import READING
 from ..data.records import Document, Topic
 from ..data.speakers import SPEAKERS
 from ..data.views import clusters_of, has_chains, mentions_of
@@ -94,7 +95,7 @@ def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> l
     for entry in entries:
         if old := find(db, entry.name):
             is_same_role = old["role"] == entry.role or {old["role"], entry.role} == {TASK, TEXT}
-            if is_same_role and (old["record"], old["gold"]) == (entry.record, entry.gold):
+            if is_same_role and old["gold"] == entry.gold and _is_same(old["record"], entry.record):
                 if old["withdrawn"]:
                     warn(f"topic {show(entry.name)} stays withdrawn; see `withdraw --undo`")
                 continue
@@ -112,6 +113,11 @@ def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> l
         changes.announce_new_qualification(db)
         _warn_of_a_short_qualification(db)
     return added
+
+
+def _is_same(one: str, other: str) -> bool:
+    """A resolver's reading is no part of the topic, and differs a little between machines."""
+    return bool(json.loads(one) | {READING: None} == json.loads(other) | {READING: None})
 
 
 def insert_entry(db: Database, entry: Entry, *, whole: int | None = None) -> None:
@@ -213,7 +219,10 @@ def _check_gold_stays_secret(db: Database) -> None:
 
 
 def shown(db: Database, topic: int) -> Topic:
-    """All that a browser may get: no gold or metadata, and no name that could mark a test."""
+    """All that a browser may get: no gold or metadata, and no name that could mark a test.
+
+    A resolver's reading is sent on only with suggestions.
+    """
     return _anonymous(scalar(db, "SELECT record FROM records WHERE topic = ?", topic))
 
 
@@ -226,7 +235,7 @@ def _anonymous(record: str) -> Topic:
         Document(document["id"] if is_linking else str(number), document["start"])
         for number, document in enumerate(data.get("documents", ()), 1)
     ]
-    passed_on = (SPEAKERS, CONTEXT, *((KIND, PART) if is_linking else ()))
+    passed_on = (SPEAKERS, CONTEXT, READING, *((KIND, PART) if is_linking else ()))
     return Topic(
         "task",
         data["tokens"],

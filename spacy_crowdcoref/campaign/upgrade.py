@@ -32,9 +32,8 @@ def remember_version_1(db: Database, config: Config) -> list[int]:
         work.note_effort(db, claim, Brief.of(db, claim), labels.loaded(claim["labels"], "worker"))
     db.execute(
         """
-        UPDATE claims SET mentions = coalesce(
+        UPDATE claims SET offered = coalesce(
             json_array_length(asked), (SELECT mentions FROM topics WHERE id = topic))
-        WHERE mentions IS NULL AND is_work
         """
     )
     return [row[0] for row in db.execute("SELECT id FROM topics WHERE aggregated = fingerprint")]

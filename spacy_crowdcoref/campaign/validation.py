@@ -8,9 +8,9 @@ from typing import Any
 
 from ..data.fields import DN, DO, Mention, as_records
 from ..data.records import Annotation, Link, labelled, named
-from ..data.reviews import FIXES, KEPT, fixes_of
+from ..data.reviews import ASKED_ONLY, FIXES, KEPT, SUGGESTIONS, fixes_of
 from ..errors import CrowdCorefError, show, show_some
-from .kinds import REVIEW, SETTLEMENT
+from .kinds import QUESTIONS, REVIEW, SETTLEMENT
 from .tasks import WORKER, Brief
 
 
@@ -30,6 +30,11 @@ def checked_answer(brief: Brief, submitted: Mapping[str, Any]) -> Annotation:
     _check_labels(brief, answer)
     _check_spans(brief, answer)
     marks = _fixes(brief, answer, submitted) | _kept(brief, answer, submitted)
+    if brief.kind == QUESTIONS:
+        _refuse({*labelled(answer), *answer.rejected}.difference(brief.due), "was not asked about")
+        marks[ASKED_ONLY] = True
+    if brief.rules.suggestions:
+        marks[SUGGESTIONS] = True
     return replace(answer, extra=marks or None)
 
 
@@ -58,13 +63,14 @@ def _offered(brief: Brief) -> set[Mention]:
 
 
 def _check_labels(brief: Brief, answer: Annotation) -> None:
-    is_settlement = brief.kind == SETTLEMENT
-    if is_settlement != (answer.clusters is None):
-        needed = "'links', and no 'clusters'" if is_settlement else "'clusters'"
+    is_on_consensus = brief.kind in (SETTLEMENT, QUESTIONS)
+    if is_on_consensus != (answer.clusters is None):
+        needed = "'links', and no 'clusters'" if is_on_consensus else "'clusters'"
         raise CrowdCorefError(f"this task's answer needs {needed}")
-    allowed = {*brief.rules.labels, *((DN, DO) if is_settlement else ())}
+    allowed = {*brief.rules.labels, *((DN, DO) if is_on_consensus else ())}
     # A review may repeat the labels that it found.
-    for links in (brief.topic.links, *(reviewed.links for reviewed in brief.topic.annotations)):
+    found = (brief.topic.links, *(reviewed.links for reviewed in brief.topic.annotations))
+    for links in found if brief.kind != QUESTIONS else ():
         allowed.update(link.label for link in links or ())
     for link in answer.links or ():
         if link.label not in allowed:

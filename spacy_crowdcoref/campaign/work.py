@@ -23,6 +23,7 @@ _STAGES = {
     kinds.QUALIFICATION: "qualification",
     kinds.ANNOTATION: "annotation",
     kinds.GOLD: "annotation",
+    kinds.QUESTIONS: "annotation",
     kinds.REVIEW: "review",
     kinds.SETTLEMENT: "review",
 }

@@ -14,7 +14,15 @@ from ..data.records import Topic
 from ..errors import CrowdCorefError, show, show_some, warn
 from ..io.corpus import read, writer_for
 from ..passages.sizes import DEFAULT_SIZE
-from .flags import AddCommand, add_json, add_output, commands_of, write_output
+from .flags import (
+    AddCommand,
+    add_json,
+    add_output,
+    add_resolver,
+    add_singletons,
+    commands_of,
+    write_output,
+)
 from .reading import add_reading, reading_settings
 from .tables import aligned
 
@@ -40,7 +48,15 @@ def add_commands(command: AddCommand) -> None:
         parser.set_defaults(run=campaign, action=run)
         return parser
 
-    _add_topics(action(create, "make a campaign's folder, with its settings and database"), "+")
+    parser = action(create, "make a campaign's folder, with its settings and database")
+    _add_topics(parser, "+")
+    parser.add_argument(
+        "--strategy",
+        choices=["passes", "questions"],
+        default="passes",
+        help="several whole passes (the default), or one and then questions within a budget",
+    )
+
     parser = action(add, "add tasks or gold, even while the campaign is served")
     _add_topics(parser, "*")
     parser.add_argument(
@@ -76,6 +92,7 @@ def add_commands(command: AddCommand) -> None:
 
     parser = action(export, "aggregate what has come in, and write the chains")
     add_output(parser)
+    add_singletons(parser)
     parser.add_argument("--annotations", action="store_true", help="write the labels, not chains")
     parser.add_argument("--pseudonyms", action="store_true", help=_PSEUDONYMS)
 
@@ -105,6 +122,7 @@ def _add_topics(parser: ArgumentParser, count: str) -> None:
         default=DEFAULT_SIZE,
         help="split long tasks into passages of about this many (default: %(default)s; 0: never)",
     )
+    add_resolver(parser)
     add_reading(parser)
 
 
@@ -124,7 +142,14 @@ def _open(arguments: Namespace, *, to_read: bool = False) -> "Campaign":
 
 def _topics(arguments: Namespace) -> dict[str, list[Topic]]:
     given = {role: getattr(arguments, role) for role in ("task", *_GOLD_ROLES)}
-    return {r: read(paths, **reading_settings(arguments)) for r, paths in given.items() if paths}
+    settings = reading_settings(arguments)
+    by_role = {role: read(paths, **settings) for role, paths in given.items() if paths}
+    if arguments.resolver and "task" in by_role:
+        from ..api.resolving import resolve
+
+        # Before any splitting, so that the reading also says which passages' entities to link.
+        by_role["task"] = resolve(by_role["task"], resolver=arguments.resolver)
+    return by_role
 
 
 def _counted(by_role: Mapping[str, int]) -> str:
@@ -133,10 +158,13 @@ def _counted(by_role: Mapping[str, int]) -> str:
 
 
 def create(arguments: Namespace) -> None:
-    from ..campaign.folder import CONFIG, Campaign
+    from ..campaign.folder import CONFIG, Campaign, check_new
 
+    check_new(arguments.folder)
     by_role = _topics(arguments)
-    made = Campaign.create(arguments.folder, by_role, size=arguments.mentions)
+    made = Campaign.create(
+        arguments.folder, by_role, size=arguments.mentions, strategy=arguments.strategy
+    )
     counts = _counted({role: len(topics) for role, topics in by_role.items()})
     print(f"Made a campaign of {counts}; see {arguments.folder / CONFIG}", file=sys.stderr)
     _say_split([text["passages"] for text in _overview(made)["texts"]])
@@ -253,6 +281,7 @@ def status(arguments: Namespace) -> None:
     print("Extra annotations: {extra_annotations} of a budget of {budget}".format_map(progress))
     print("Reviews: {reviews}, with {unsure_mentions} unsure mentions left".format_map(progress))
     print("Open claims: {open_claims}".format_map(progress))
+    _print_spending(state["spending"])
     if not progress["up_to_date"]:
         print("Labels have changed since the last aggregation; the server makes the next.")
     if state["texts"]:
@@ -261,6 +290,19 @@ def status(arguments: Namespace) -> None:
     if state["workers"]:
         columns = "worker status tasks reviews reliability test gold mentions/h minutes flags"
         print("", aligned([columns.split(), *map(_worker_row, state["workers"])]), sep="\n")
+
+
+def _print_spending(spending: Mapping[str, Any]) -> None:
+    labels, hours = (
+        f" of {spending[name]:,}" if spending[name] else ""
+        for name in ("budget_labels", "budget_hours")
+    )
+    print(
+        f"Spent: {spending['labels']:,}{labels} labels ({spending['questions']:,} on questions), "
+        f"and {spending['hours']:.1f}{hours} hours"
+    )
+    if mentions := spending["annotated_mentions"]:
+        print(f"Expected errors: {spending['expected_errors']:,.0f} in {mentions:,} mentions")
 
 
 def _printable(name: str) -> str:
@@ -314,6 +356,7 @@ def mturk(arguments: Namespace) -> None:
     progress, hits = _overview(opened)["progress"], arguments.hits
     if hits is None:
         left = progress["annotations_wanted"] - progress["annotations"]
+        left += progress["question_tasks_waiting"]
         hits = ceil(left / opened.config.mturk.tasks)
     if hits < 1:
         raise CrowdCorefError("a batch needs a HIT at least; add tasks, or give --hits above 0")

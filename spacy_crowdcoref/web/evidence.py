@@ -45,7 +45,7 @@ def judge(answer: Annotation, reference: Topic) -> Verdict:
     expected = {link.mention: link for link in links_of(reference)}
     chains = {span: chain for chain in clusters_of(reference) for span in chain}
     moved = _moved(answer, expected)
-    given = _decisions(answer, expected, moved)
+    given = _decisions(answer, expected, chains, moved)
     # An annotator who did not see an entity's earlier mentions rightly calls the next one new.
     seen = expected if answer.clusters is None else given
     found = []
@@ -54,7 +54,7 @@ def judge(answer: Annotation, reference: Topic) -> Verdict:
         wanted = Decision(link.label, link.antecedents)
         if link.label in (DN, DO) and len(link.antecedents) < 2:
             earlier = tuple(other for other in chain if other < span and other in seen)
-            wanted = Decision(DO, earlier[-1:]) if earlier else Decision(DN)
+            wanted = Decision(DO, earlier[:1]) if earlier else Decision(DN)
         if _by_entity(decision, chains) != _by_entity(wanted, chains):
             size = len({*chain, *(s for other in decision.others for s in chains.get(other, ()))})
             confidence = 1.0 if link.confidence is None else link.confidence
@@ -79,7 +79,10 @@ def _moved(answer: Annotation, expected: Collection[Mention]) -> dict[Mention, M
 
 
 def _decisions(
-    answer: Annotation, expected: Collection[Mention], moved: Mapping[Mention, Mention]
+    answer: Annotation,
+    expected: Collection[Mention],
+    chains: Mapping[Mention, tuple[Mention, ...]],
+    moved: Mapping[Mention, Mention],
 ) -> dict[Mention, Decision]:
     """The answer over the reference's mentions alone."""
 
@@ -88,8 +91,13 @@ def _decisions(
 
     decisions = dict.fromkeys(known(answer.rejected), Decision(REJECTED))
     for cluster in map(known, answer.clusters or ()):
-        for place, span in enumerate(cluster):
-            decisions[span] = Decision(DO, (cluster[place - 1],)) if place else Decision(DN)
+        # Only an entity's first mention in a cluster is blamed for being there, so that one stray
+        # mention does not make the next one wrong too.
+        firsts: dict[Mention, Mention] = {}
+        for span in cluster:
+            first = firsts.setdefault(chains.get(span, (span,))[0], span)
+            antecedent = cluster[0] if first == span else first
+            decisions[span] = Decision(DN) if antecedent == span else Decision(DO, (antecedent,))
     for link in answer.links or ():
         antecedents = tuple(known(link.antecedents))
         if antecedents or link.label != DO:

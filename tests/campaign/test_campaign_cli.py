@@ -12,6 +12,7 @@ from helpers import CROWD, GOLD, ROOT
 
 from spacy_crowdcoref import Topic, read
 from spacy_crowdcoref.campaign.config import TEMPLATE
+from spacy_crowdcoref.campaign.folder import Campaign
 from spacy_crowdcoref.cli import campaign as commands
 
 FORMULA = '=HYPERLINK("x", "a,b")'
@@ -68,6 +69,7 @@ def test_tasks_can_be_added_while_it_is_served(campaign, launch, file):
         ("mturk.sites = ['https://a.example; script-src *']", "should be an address"),
         ("onboarding.lessons = ['mine.json']", "lesson 'mine.json': no such file"),
         ("onboarding.lessons = ['../mine.json']", "in the campaign's folder"),
+        ("task.words = {'button.sbmit' = 'Fertig'}", "the nearest is 'button.submit'"),
         ("title = ", "not valid TOML"),
     ],
 )
@@ -87,6 +89,18 @@ def test_every_setting_is_documented():
     sections = tomllib.loads(TEMPLATE.read_text()).items()
     names = [f"{s}.{name}" for s, keys in sections if isinstance(keys, dict) for name in keys]
     assert [name for name in names if f"`{name}`" not in manual] == []
+
+
+def test_a_teams_own_words_reach_the_lessons_and_the_tasks(launch):
+    words = 'task.words = {"button.submit" = "Fertig"}'
+    site = launch()
+    (site.folder / "campaign.toml").write_text(f'onboarding.lessons = ["tutorial"]\n{words}')
+    Campaign.open(site.folder)
+    worker = site.invite("worker")
+    for _ in range(2):
+        task = worker.claim()
+        assert task["config"]["words"]["button.submit"] == "Fertig"
+        worker.submit(task)
 
 
 def test_a_lesson_of_ones_own_is_served_and_backed_up(campaign, folder, tmp_path):

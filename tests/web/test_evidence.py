@@ -17,16 +17,21 @@ def faults(reference=GOLD, **labels):
 def test_a_link_to_any_mention_of_the_entity_agrees():
     assert faults(clusters=GOLD.clusters) == []
     assert faults(links=[Link(HER, "DO", [ANN]), Link(BOB, "DN")]) == []
-    assert faults(links=[Link(HER, "DN")]) == [(HER, Decision("DN"), Decision("DO", (SHE,)))]
+    assert faults(links=[Link(HER, "DN")]) == [(HER, Decision("DN"), Decision("DO", (ANN,)))]
 
 
 def test_joining_two_chains_is_worse_than_missing_a_link_or_rejecting_a_singleton():
     found = faults(clusters=[[ANN, SHE], [HIM, HE, HER], [BOB]], rejected=[MAP])
     assert found == [
-        (HER, Decision("DO", (HE,)), Decision("DO", (SHE,))),
+        (HER, Decision("DO", (HIM,)), Decision("DO", (ANN,))),
         (HIM, Decision("DN"), Decision("DO", (BOB,))),
         (MAP, Decision("rejected"), Decision("DN")),
     ]
+
+
+def test_a_stray_mention_is_blamed_and_the_one_after_it_is_not():
+    found = faults(clusters=[[ANN, SHE, HE, HER], [BOB, HIM], [MAP]])
+    assert found == [(HE, Decision("DO", (ANN,)), Decision("DO", (BOB,)))]
 
 
 def test_a_moved_span_is_one_slight_disagreement_and_keeps_its_links():

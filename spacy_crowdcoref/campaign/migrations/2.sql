@@ -24,8 +24,10 @@ ALTER TABLE topics DROP extra_granted_at;
 ALTER TABLE topics ADD expected_errors REAL NOT NULL DEFAULT 0;
 ALTER TABLE topics ADD stops INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE topics ADD unlinked INTEGER NOT NULL DEFAULT 0;  -- a text's linking tasks still to open
-ALTER TABLE topics ADD questions INTEGER NOT NULL DEFAULT 0;
-ALTER TABLE topics ADD gain REAL NOT NULL DEFAULT 0;  -- expected of each question
+ALTER TABLE topics ADD is_linked INTEGER NOT NULL DEFAULT 0;  -- a text needs no more of them
+ALTER TABLE topics ADD doubts INTEGER NOT NULL DEFAULT 0;  -- mentions that are worth a question
+ALTER TABLE topics ADD questions INTEGER NOT NULL DEFAULT 0;  -- those in the next round
+ALTER TABLE topics ADD turn INTEGER NOT NULL DEFAULT 0;  -- its place in that round
 UPDATE topics SET mentions = (
     SELECT json_array_length(record, '$.mentions') FROM records WHERE topic = topics.id
 );
@@ -80,7 +82,8 @@ CREATE TABLE new_claims (
     expires_at REAL,  -- NULL in onboarding
     submitted_at REAL,
     active_seconds REAL,
-    mentions INTEGER,  -- those offered, and after submission any that were added
+    offered INTEGER,  -- the mentions to be decided
+    mentions INTEGER,  -- once submitted: those, and any that were added
     flags TEXT NOT NULL DEFAULT '',  -- separated by commas
     score REAL,
     asked TEXT,  -- the mentions of a settlement or of questions
@@ -99,3 +102,11 @@ CREATE INDEX claims_by_worker ON claims (worker, topic);
 CREATE INDEX claims_by_topic ON claims (topic);
 CREATE INDEX claims_by_visit ON claims (visit, state);
 CREATE INDEX open_claims ON claims (expires_at) WHERE state = 'open';
+CREATE INDEX costs ON claims (kind, visit, state, submitted_at, expires_at, offered, active_seconds);
+
+-- After an aggregation: the labels paid for so far, and the errors expected among so many mentions.
+CREATE TABLE history (
+    labels INTEGER PRIMARY KEY,
+    expected_errors REAL NOT NULL,
+    mentions INTEGER NOT NULL
+);

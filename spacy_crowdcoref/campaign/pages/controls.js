@@ -47,6 +47,7 @@ export function copyField(label, value) {
  */
 export function showDialog(title, content, ...actions) {
   const close = button(actions.length ? "Cancel" : "Close", () => {});
+  /** @type {HTMLDialogElement} */
   const dialog = make(
     "dialog",
     { "aria-label": title, onclose: () => dialog.remove() },

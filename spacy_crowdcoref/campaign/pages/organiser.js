@@ -9,6 +9,7 @@ import { taskView, topicView, workerView } from "./details.js";
 import { downloads } from "./downloads.js";
 import { go, panel, redraw } from "./parts.js";
 import { Roster } from "./roster.js";
+import { spendingView } from "./spending.js";
 import { aggregationNote, summary } from "./summary.js";
 import { textTable, TopicList } from "./topics.js";
 
@@ -25,6 +26,7 @@ const note = make("span", { class: "aside" });
 const trouble = make("div", { class: "notice", role: "alert" });
 const notice = make("div", { class: "notice", role: "alert" });
 const progress = make("div");
+const spending = make("div");
 const waysIn = make("div");
 const texts = make("div");
 const textPanel = panel("Long texts", [], texts);
@@ -35,6 +37,7 @@ const front = make(
   "main",
   { hidden: true },
   panel("Progress", [note, aggregateNow], progress),
+  panel("Spending", [], spending),
   textPanel,
   panel("Workers", [roster.filter], make("div", { class: "scroller" }, roster.table)),
   make(
@@ -79,8 +82,9 @@ async function refresh(isRoutine = false) {
 function drawOverview(overview) {
   document.title = title.textContent = overview.title;
   note.textContent = aggregationNote(overview);
-  fill(progress, summary(overview.progress));
+  fill(progress, summary(overview));
   roster.update(overview.workers);
+  if (isNews(spending, overview.spending)) fill(spending, spendingView(overview.spending));
   textPanel.hidden = !overview.texts.length;
   if (isNews(texts, overview.texts)) redraw(texts, textTable(overview.texts));
   if (isNews(notice, overview.notice)) {

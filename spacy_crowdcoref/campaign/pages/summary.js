@@ -3,7 +3,7 @@
 import { make } from "../../web/elements.js";
 import { figure, whole } from "./parts.js";
 
-/** @import { Overview, Progress } from "./types.js" */
+/** @import { Overview } from "./types.js" */
 
 /** @type {Record<string, string>} */
 const STAGES = {
@@ -13,8 +13,8 @@ const STAGES = {
   annotating: "need annotators",
 };
 
-/** @param {Progress} progress */
-export function summary(progress) {
+/** @param {Overview} overview */
+export function summary({ progress, spending }) {
   const stages = Object.keys(STAGES).map((name) => ({ name, count: progress.stages[name] }));
   const segments = stages.map(({ name, count }) => {
     const segment = make("span", { class: name, hidden: !count });
@@ -40,11 +40,12 @@ export function summary(progress) {
         whole(progress.annotations),
         `of ${whole(progress.annotations_wanted)}`,
       ),
-      figure(
-        "Extra annotations",
-        whole(progress.extra_annotations),
-        `of ${whole(progress.budget)} allowed`,
-      ),
+      spending.strategy === "passes" &&
+        figure(
+          "Extra annotations",
+          whole(progress.extra_annotations),
+          `of ${whole(progress.budget)} allowed`,
+        ),
       figure("Reviews", whole(progress.reviews)),
       figure(
         "Unsure mentions",

@@ -86,12 +86,25 @@
  * @property {number} linking
  * @property {number} linking_finished
  *
+ * @typedef {object} Spending
+ * @property {string} strategy
+ * @property {number} labels
+ * @property {number} questions
+ * @property {number} labels_set_aside
+ * @property {number} hours
+ * @property {number | null} budget_labels
+ * @property {number | null} budget_hours
+ * @property {number} expected_errors
+ * @property {number} annotated_mentions
+ * @property {{ labels: number, expected_errors: number, mentions: number }[]} history
+ *
  * @typedef {{ view: "workers" | "tasks" | "topics", id: number, span?: [number, number] }} Place
  *
  * @typedef {object} Overview
  * @property {string} title
  * @property {string} notice
  * @property {Progress} progress
+ * @property {Spending} spending
  * @property {TextRow[]} texts
  * @property {WorkerRow[]} workers
  * @property {Record<string, string>} ways_in

@@ -45,7 +45,7 @@ class Aggregation:
                 # Late work may be waiting for the place of a claim that has been abandoned.
                 if claims.idle(self._store.reader):
                     await self._store.write(claims.expire_idle)
-                if self._asked.is_set() or self._error or consensus.is_stale(self._store.reader):
+                if self._asked.is_set() or self._error or self._is_due():
                     self._asked.clear()
                     self._running = True
                     await self._run_once()
@@ -57,6 +57,10 @@ class Aggregation:
                 self._asked.clear()
                 self._error = str(error).rpartition("\n")[2]
             self._running = False
+
+    def _is_due(self) -> bool:
+        db = self._store.reader
+        return consensus.is_stale(db) or consensus.needs_a_new_round(db, self._store.config)
 
     async def _run_once(self) -> None:
         output = BytesIO(await child.run(self._campaign, child.ASSESS))
