@@ -404,6 +404,7 @@ def test_speakers_head_their_turns_and_context_is_only_for_reading(page):
     assert page.locator("article > *").all_inner_texts() == [
         *("Tom", "I left.", "Exit.", "Eva", "You saw me.")
     ]
+    assert page.locator(".prompt .quotation").text_content() == "You saw me."
     expect(page.locator(".dimmed")).to_have_text(["I", "left", ".", "Exit", "."])
     for key, words in [("n", (0, 0)), ("f", (3, 7))]:
         mark(page, *words)

@@ -107,11 +107,14 @@ export const phraseOf = (text, span) => stretchOf(text, span).replace(/\s+/g, " 
 export const quoted = (text, span) => `“\u2068${phraseOf(text, span)}\u2069”`;
 
 /**
- * The words before and after a span, up to `reach` tokens of its document on each side.
+ * The words before and after a span, up to `reach` tokens on each side. They stay within its
+ * document, excerpt and turn, or another speaker's "I" would read as this one's.
  * @type {(text: Text, span: Span, reach: number) => [before: string, after: string]}
  */
 export function wordsAround(text, span, reach) {
-  const [first, last] = passageOf(text, span[0]).span;
+  const cuts = [...passageOf(text, span[0]).span, ...text.turns.keys(), ...text.excerptStarts];
+  const first = Math.max(...cuts.filter((cut) => cut <= span[0]));
+  const last = Math.min(text.tokens.length, ...cuts.filter((cut) => cut >= span[1]));
   const [start, end] = [Math.max(span[0] - reach, first), Math.min(span[1] + reach, last)];
   const gap = (/** @type {number} */ token) => (text.spaces[token] ? " " : "");
   const before = start < span[0] ? stretchOf(text, [start, span[0]]) + gap(span[0] - 1) : "";
