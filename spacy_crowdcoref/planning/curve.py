@@ -20,16 +20,17 @@ _LINES = (
 
 def curve_svg(strategies: Sequence[Row], *, measure: str) -> str:
     """`strategies` are those of `plan`."""
-    scores = [100 * row["score"] for row in strategies]
+    scores: list[float] = [100 * row["score"] for row in strategies]
     step = max(ceil((max(scores) - min(scores)) / 6), 1)
     lowest, highest = step * floor(min(scores) / step), step * (floor(max(scores) / step) + 1)
-    most = max(ceil(max(row["labels_per_mention"] for row in strategies) - 0.05), 1)
+    most: int = max(ceil(max(row["labels_per_mention"] for row in strategies) - 0.05), 1)
 
     def x(labels: float) -> float:
         return round(_LEFT + (_RIGHT - _LEFT) * labels / most, 1)
 
     def y(score: float) -> float:
-        return round(_BOTTOM - (_BOTTOM - _TOP) * (score - lowest) / (highest - lowest), 1)
+        share: float = (score - lowest) / (highest - lowest)
+        return round(_BOTTOM - (_BOTTOM - _TOP) * share, 1)
 
     lines = [
         {
