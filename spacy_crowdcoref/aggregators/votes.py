@@ -106,9 +106,11 @@ class Votes:
 
     def antecedent_spans(self, target: int) -> tuple[Mention, ...]:
         members = self.antecedents(target)
-        topics = np.searchsorted(self.topic_starts, members, side="right") - 1
-        places = zip(topics, members - self.topic_starts[topics], strict=True)
-        return tuple(self.texts[topic].mentions[place] for topic, place in places)
+        if not members:
+            return ()
+        topic = self.topic_starts.searchsorted(members[0], side="right") - 1
+        first, mentions = self.topic_starts[topic], self.texts[topic].mentions
+        return tuple(mentions[member - first] for member in members)
 
     def of_topics(self, start: int, end: int) -> "Votes":
         """Some consecutive topics, with their mentions numbered from 0. `splits` is left whole,

@@ -23,24 +23,24 @@ from spacy_crowdcoref.simulation.crowd import simulate
 UNTRAINED = {"iterations": 0}
 
 
-def untrained(size, *sheets, **settings):
-    return aggregate([topic(size, *sheets)], options=UNTRAINED, **settings)[0]
+def untrained(size, *work, **settings):
+    return aggregate([topic(size, *work)], options=UNTRAINED, **settings)[0]
 
 
 def test_naming_different_mentions_of_one_entity_is_agreement():
     start = {0: "DN", 1: 0, 2: 1, 3: "DN"}
-    sheets = [links(f"w{n}", start | {4: answer}) for n, answer in enumerate([0, 1, 2, 3, 3])]
-    assert chains(untrained(5, *sheets)) == [[0, 1, 2, 4], [3]]
-    assert chains(aggregate([topic(5, *sheets)], method="majority")[0]) == [[0, 1, 2], [3, 4]]
+    work = [links(f"w{n}", start | {4: answer}) for n, answer in enumerate([0, 1, 2, 3, 3])]
+    assert chains(untrained(5, *work)) == [[0, 1, 2, 4], [3]]
+    assert chains(aggregate([topic(5, *work)], method="majority")[0]) == [[0, 1, 2], [3, 4]]
 
 
 def test_a_cluster_votes_for_its_entity_even_if_its_nearest_member_is_a_mistake():
-    sheets = [clusters("a", [0, 1, 2, 3, 4]), clusters("b", [0, 1, 2, 3, 4])]
-    sheets += [links(name, {0: "DN", 1: 0, 2: 1, 3: "DN"}) for name in "cdefghij"]
-    assert chains(untrained(5, *sheets)) == [[0, 1, 2, 4], [3]]
+    work = [clusters("a", [0, 1, 2, 3, 4]), clusters("b", [0, 1, 2, 3, 4])]
+    work += [links(name, {0: "DN", 1: 0, 2: 1, 3: "DN"}) for name in "cdefghij"]
+    assert chains(untrained(5, *work)) == [[0, 1, 2, 4], [3]]
 
 
-def test_later_links_heal_a_chain_that_most_annotators_cut():
+def test_later_links_join_a_chain_that_most_annotators_cut():
     cut = [links(name, {0: "DN", 1: "DN", 2: "DN", 3: "DN"}) for name in "abcd"]
     joined = links("e", {3: 0})
     later = [links(f"x{n}", {4: answer}) for n, answer in enumerate([3, 3, 3, 0, 0])]
@@ -56,9 +56,9 @@ def test_a_clustering_says_nothing_about_mentions_that_it_did_not_see():
 
 
 def test_clusters_do_not_outvote_a_label_that_they_cannot_express():
-    sheets = [links(name, {0: "DN", 1: "NR"}) for name in "ab"]
-    sheets += [clusters(name, [0], [1]) for name in "cdefg"]
-    assert decision(untrained(2, *sheets), 1) == ("NR", [])
+    work = [links(name, {0: "DN", 1: "NR"}) for name in "ab"]
+    work += [clusters(name, [0], [1]) for name in "cdefg"]
+    assert decision(untrained(2, *work), 1) == ("NR", [])
 
 
 def test_the_words_settle_a_tie_in_any_language():
@@ -68,10 +68,10 @@ def test_the_words_settle_a_tie_in_any_language():
         again = random.randrange(3)
         right = [[m, 4] if m == again else [m] for m in range(4)]
         wrong = [[m, 4] if m == 3 else [m] for m in range(4)]
-        sheets = [right, right]
+        work = [right, right]
         if number < 6:
-            sheets[number % 2] = wrong
-        made = topic(5, *map(lambda n, s: clusters(n, *s), "ab", sheets), id=f"t{number}")
+            work[number % 2] = wrong
+        made = topic(5, *map(lambda n, s: clusters(n, *s), "ab", work), id=f"t{number}")
         topics.append(replace(made, tokens=[*words, words[again]]))
         expected.append(right)
     assert list(map(chains, aggregate(topics))) == expected
@@ -96,9 +96,9 @@ def test_rates_recover_the_simulated_habits(gold):
 
 
 def test_confidence_falls_with_disagreement_and_with_a_doubtful_antecedent():
-    sheets = [links(n, {0: "DN", 1: 0, 2: "DN", 3: 2, 4: 1, 5: 3}) for n in "abc"]
-    sheets += [links(n, {0: "DN", 1: 0, 2: "DN", 3: "DN", 4: 1, 5: 3}) for n in "de"]
-    confidence = [link.confidence for link in untrained(6, *sheets).links]
+    work = [links(n, {0: "DN", 1: 0, 2: "DN", 3: 2, 4: 1, 5: 3}) for n in "abc"]
+    work += [links(n, {0: "DN", 1: 0, 2: "DN", 3: "DN", 4: 1, 5: 3}) for n in "de"]
+    confidence = [link.confidence for link in untrained(6, *work).links]
     assert confidence[3] < confidence[5] < confidence[4]
 
 
@@ -117,8 +117,8 @@ def test_a_trusted_link_to_a_trusted_nr_mention_starts_an_entity():
 
 def test_where_trusted_annotators_disagree_the_crowd_chooses_between_them():
     answers = {"x": 0, "y": 1, "a": 1, "b": "DN", "c": "DN", "d": "DN"}
-    sheets = [links(name, {2: answer}) for name, answer in answers.items()]
-    result = untrained(3, *sheets, trusted=["x", "y"])
+    work = [links(name, {2: answer}) for name, answer in answers.items()]
+    result = untrained(3, *work, trusted=["x", "y"])
     assert decision(result, 2) == ("DO", [1])
     assert result.links[2].confidence == 0.5
 
@@ -209,27 +209,27 @@ def test_a_long_topic_gets_the_same_result_in_blocks(style, monkeypatch):
 
 def test_the_votes_are_indexed_once_to_fit_and_predict_and_then_let_go(crowd):
     model, votes = create(configure("entity")), collect(crowd)
-    with patch.object(method, "pose", wraps=method.pose) as pose:
+    with patch.object(method, "problems_of", wraps=method.problems_of) as index:
         model.fit(votes, None, 0)
         model.predict(votes, None)
-        assert pose.call_count == 1
+        assert index.call_count == 1
         model.fit(votes, None, 0)
         create(configure("entity")).predict(votes, None)
-        assert pose.call_count == 3
+        assert index.call_count == 3
     model.fit(votes := collect(crowd), None, 0)
-    (indexed,) = map(weakref.ref, method._POSED[votes][-1])
+    (indexed,) = map(weakref.ref, method._INDEXED[votes][-1])
     del votes
     assert indexed() is None
 
 
 def test_an_antecedent_far_beyond_the_window_can_be_chosen():
-    sheets = [links(name, dict.fromkeys(range(99), "DN") | {99: 0}) for name in "ab"]
-    assert decision(aggregate([topic(100, *sheets)])[0], 99) == ("DO", [0])
+    work = [links(name, dict.fromkeys(range(99), "DN") | {99: 0}) for name in "ab"]
+    assert decision(aggregate([topic(100, *work)])[0], 99) == ("DO", [0])
 
 
 def test_the_prior_sums_to_one_and_its_gradient_is_that_of_its_loss(crowd, monkeypatch):
     votes = collect([*crowd, topic(40, clusters("a", range(40)))])
-    ranking = Problem(votes, Lexicon.count(votes.texts), None).ranking
+    ranking = Problem(votes, Lexicon.count(votes.texts), None, version=2).ranking
     weights = np.random.default_rng(0).normal(size=FEATURES)
     choices = ranking.probabilities(weights)
     # With all of a topic's mentions as one entity, the entity's members are the whole list.

@@ -34,8 +34,8 @@ def test_unanimous_links_stand(method):
 
 @every_method
 def test_both_styles_count_together(method):
-    sheets = [clusters("a", [0, 2], [1, 3]), links("b", {0: "DN", 1: "DN", 2: 0, 3: 1})]
-    (result,) = merge(method, topic(4, *sheets, clusters("c", [0, 2], [1], [3])))
+    work = [clusters("a", [0, 2], [1, 3]), links("b", {0: "DN", 1: "DN", 2: 0, 3: 1})]
+    (result,) = merge(method, topic(4, *work, clusters("c", [0, 2], [1], [3])))
     assert chains(result) == [[0, 2], [1, 3]]
 
 
@@ -65,8 +65,8 @@ def test_a_forward_link_to_a_plural_does_not_make_a_mention_its_own_antecedent(m
 @pytest.mark.parametrize("outside", ["NR", ("PR", 0)])
 def test_an_antecedent_outside_all_entities_gives_way_to_the_next_vote_or_to_dn(method, outside):
     start = {0: "DN", 1: outside, 3: 1}
-    sheets = [links("a", start | {2: 1}), links("b", start | {2: 1}), links("c", start | {2: 0})]
-    (result,) = merge(method, topic(4, *sheets))
+    work = [links("a", start | {2: 1}), links("b", start | {2: 1}), links("c", start | {2: 0})]
+    (result,) = merge(method, topic(4, *work))
     assert [decision(result, 2), decision(result, 3)] == [("DO", [0]), ("DN", [])]
 
 

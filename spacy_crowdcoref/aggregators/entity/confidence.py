@@ -22,30 +22,38 @@ from .posterior import Parameters
 from .problem import Problem
 
 
-def signs(
+def confidence(
     problem: Problem, parameters: Parameters, tallies: Sequence[Tally], whole: Assignment
-) -> tuple[Floats, Floats]:
-    """Each mention's share of agreeing votes, and the (mentions, 7) terms of equation 20."""
-    agreeing, cast, read = (
-        np.concatenate([getattr(tally, name) for tally in tallies])
-        for name in ("agreeing", "cast", "read")
-    )
-    weight = (
-        np.zeros(problem.count) if parameters.reading_weight is None else parameters.reading_weight
-    )
+) -> Floats:
+    """Where trusted annotators decided it is their share, and without any evidence it is 0."""
+    agreeing, cast, read = np.concatenate([(t.agreeing, t.cast, t.read) for t in tallies], axis=1)
+    weight = parameters.reading_weight
+    weight = np.zeros(problem.count) if weight is None else weight
     words = np.where(whole.joins, 1 - parameters.prior.new, parameters.prior.new)
     prior = (1 - weight) * words + weight * read
     share = agreeing_share(agreeing, cast, prior, whole, problem.settled)
-    columns = [np.ones(problem.count), whole.joins, _logit(share), np.log1p(agreeing)]
-    columns += [(1 - weight) * _logit(words), weight * _logit(read), weight]
-    return share, np.stack(columns, axis=1)
+    is_alone, is_untrained = problem.votes.per_mention() == 1, np.ptp(parameters.prior.odds) == 0
+    odds = _logit(share)
+    calibrated = probability(
+        [
+            np.ones(problem.count),
+            1.0 * whole.joins,
+            np.log1p(agreeing),
+            odds,
+            (1 - weight) * odds * is_alone,
+            (1 - weight) * odds * is_untrained,
+            (1 - weight) * _logit(words),
+            weight * _logit(read),
+            weight,
+        ]
+    )
+    return np.asarray(np.where(problem.settled, share, calibrated) * (problem.voted | (weight > 0)))
 
 
-def confidence(problem: Problem, share: Floats, terms: Floats) -> Floats:
-    """Equation 20. Where trusted annotators decided it is their share, and without evidence 0."""
-    calibrated = expit((terms * CONFIDENCE_WEIGHTS).sum(axis=1))
-    has_evidence = problem.voted | (terms[:, -1] > 0)
-    return np.asarray(np.where(problem.settled, share, calibrated) * has_evidence)
+def probability(terms: Sequence[Floats]) -> Floats:
+    """Equation 20."""
+    weighted = (weight * term for weight, term in zip(CONFIDENCE_WEIGHTS, terms, strict=True))
+    return np.asarray(expit(sum(weighted)))
 
 
 def _logit(probability: Floats) -> Floats:

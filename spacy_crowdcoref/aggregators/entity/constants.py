@@ -113,7 +113,7 @@ CAREFUL_ERRORS = 0.5
 
 # The weights of equation 20, as `benchmarks/calibration.py` fits them on ezCoref (0 to 5 people)
 # and Phrase Detectives, each with and without the reading of `english`.
-CONFIDENCE_WEIGHTS = np.array([-0.08, 0.45, 0.54, 0.46, 0.12, 0.2, -0.25])
+CONFIDENCE_WEIGHTS = (0.0, 0.24, 0.46, 0.6, -0.18, 0.6, 0.12, 0.15, -0.2)
 # No single source is believed beyond this probability.
 SUREST = 0.997
 # Rarer or further alternatives would fill the output, and tell a reader nothing.

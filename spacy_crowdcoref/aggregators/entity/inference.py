@@ -24,6 +24,8 @@ from .rates import Counts
 # with a block's length, so one that still moves after these is settled in parts.
 _ROUNDS_BEFORE_DIVIDING = 5
 _PARTS = 8
+# More than a rounding error, and less than any difference between two stored probabilities.
+_TIE_BREAK = 1e-8
 
 
 class Decided(NamedTuple):
@@ -104,8 +106,9 @@ def _kind_probability(posterior: Posterior, link_preference: float) -> Floats:
     cell = hypotheses.mention * KINDS + hypotheses.kind
     of_kind = sums(cell, probability, block.count * KINDS)[cell]
     of_kind[hypotheses.old] *= link_preference
-    # Where nobody has answered, the resolver decides as it would alone.
-    return np.where((block.row_counts > 0)[hypotheses.mention], of_kind, probability)
+    # Where nobody has answered, the resolver decides as it would alone, and a tie goes to "new".
+    alone = probability + _TIE_BREAK * (hypotheses.kind == NEW)
+    return np.where((block.row_counts > 0)[hypotheses.mention], of_kind, alone)
 
 
 def antecedents(posterior: Posterior) -> Ints:

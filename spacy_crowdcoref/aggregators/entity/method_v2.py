@@ -15,7 +15,7 @@ from ..ragged import sums
 from ..votes import Floats, Ints, Votes
 from .agreement import Tally
 from .chains import OwnChains
-from .confidence import alternatives, confidence, rivals, signs
+from .confidence import alternatives, confidence, rivals
 from .constants import CAREFUL_AFTER, DOUBLE_ROUNDS, TYPICAL_READING
 from .copies import Copies, compare
 from .crowd import Screening
@@ -141,7 +141,7 @@ class EntityV2(Entity):
             tallies.append(Tally(decided))
             doubts.append(rivals(decided, tallies[-1]))
         whole = Assignment.joined(assignments)
-        sureness = confidence(problem, *signs(problem, parameters, tallies, whole))
+        sureness = confidence(problem, parameters, tallies, whole)
         return Decisions(whole.label, whole.target, sureness, alternatives(doubts, sureness))
 
     def vote_weights(self, votes: Votes, context: Floats | None) -> VoteWeights:

@@ -4,7 +4,6 @@ from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import logsumexp
 
 from ...data.fields import DN, LABELS
 from ..reasons import Candidate
@@ -46,7 +45,7 @@ class Terms:
 
         entries = slice(*np.searchsorted(posterior.entry_hypothesis, [own[0], own[-1] + 1]))
         by_row = posterior.entry_score[entries].reshape(len(own), len(rows))
-        people_of = self._by_person(posterior, rows, by_row, relative=True)
+        people_of = self._by_person(posterior, rows, by_row - by_row.min(axis=0))
         prior, resolver = (term[own] - term[own].min() for term in posterior.prior_terms)
         eligible = posterior.possible[own] & self._proposed[place][own]
         preference = self._preference(posterior, own, eligible) if len(rows) else np.zeros(len(own))
@@ -66,26 +65,23 @@ class Terms:
         ]
 
     def _by_person(
-        self, posterior: Posterior, rows: Ints, by_row: Floats, *, relative: bool = False
+        self, posterior: Posterior, rows: Ints, by_row: Floats
     ) -> list[dict[str, float]]:
         """For each hypothesis, the sum of each annotator's vote and hints."""
-        annotator = posterior.block.evidence.annotator[rows]
-        totals = {
-            self._votes.annotators[own]: by_row[:, annotator == own].sum(axis=1)
-            for own in np.unique(annotator)
-        }
-        return [
-            {name: float(own[i] - relative * own.min()) for name, own in sorted(totals.items())}
-            for i in range(len(by_row))
-        ]
+        names = [self._votes.annotators[own] for own in posterior.block.evidence.annotator[rows]]
+        people = [dict.fromkeys(sorted(names), 0.0) for _ in by_row]
+        for own, figures in zip(people, by_row.tolist(), strict=True):
+            for name, figure in zip(names, figures, strict=True):
+                own[name] += figure
+        return people
 
     def _preference(self, posterior: Posterior, own: Ints, eligible: Bools) -> Floats:
         """What lifts the best score of each kind to that of the whole kind, as in equation 7."""
         kind, score = posterior.hypotheses.kind[own], posterior.score[own]
         lift = np.log(self._link_preference) * (kind == OLD)
-        for one in np.unique(kind[eligible]):
+        for one in set(kind[eligible].tolist()):
             alike = kind == one
-            whole = logsumexp(score[alike & posterior.possible[own]])
+            whole = np.logaddexp.reduce(score[alike & posterior.possible[own]])
             lift[alike] += whole - score[alike & eligible].max()
         return np.asarray(lift)
 

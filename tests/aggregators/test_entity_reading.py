@@ -1,0 +1,169 @@
+"""Version 2 with a resolver's reading, speakers and questions."""
+
+from dataclasses import replace
+from random import Random
+
+import pytest
+from crowd_cases import added, read_as, reading_from, repeated
+from helpers import chains, clusters, conll, links, span, topic
+
+from spacy_crowdcoref import Annotation, aggregate
+from spacy_crowdcoref.errors import CrowdCorefWarning
+from spacy_crowdcoref.aggregators.catalogue import configure, create
+from spacy_crowdcoref.aggregators.votes import collect
+from spacy_crowdcoref.data.readings import Reading, chains_of, has_reading, reading_of, with_reading
+from spacy_crowdcoref.data.reviews import SUGGESTIONS
+from spacy_crowdcoref.data.speakers import with_speakers
+from spacy_crowdcoref.data.views import clusters_of, links_of
+from spacy_crowdcoref.simulation.crowd import simulate
+
+
+@pytest.fixture(scope="module")
+def alone(gold):
+    return simulate(gold, annotators=1, kinds=["lazy"])
+
+
+def any_reading(size, random):
+    new, antecedents = [], []
+    for place in range(size):
+        earlier = random.sample(range(place), min(place, 3))
+        odds = [random.random() ** 3 for _ in range(len(earlier) + 2)]
+        new.append(odds[-1] / sum(odds))
+        antecedents.append(tuple((j, p / sum(odds)) for j, p in zip(earlier, odds, strict=False)))
+    spans = tuple(map(span, range(size)))
+    return Reading("test", spans, tuple(new), tuple(antecedents), (0,) * size)
+
+
+def test_a_good_reading_mends_one_persons_work_and_is_no_annotator(alone, gold):
+    results = aggregate(read_as(alone, gold))
+    assert conll(gold, results) > conll(gold, aggregate(alone)) + 0.15
+    assert results.reading_weight > 0.5
+    assert list(results.reliability) == ["simulated-1-lazy"]
+    assert not any(map(has_reading, results))
+
+
+def test_a_reading_that_cannot_read_counts_for_nothing_and_the_user_is_told(alone, gold):
+    with pytest.warns(CrowdCorefWarning, match="counts for nothing"):
+        results = aggregate(read_as(alone, gold, random=Random(0)))
+    assert results.reading_weight == 0
+    assert [r.clusters for r in results] == [r.clusters for r in aggregate(alone)]
+
+
+def test_each_topic_has_its_own_weight():
+    groups = [list(range(start, 120, 6)) for start in range(6)]
+    keys = [replace(topic(120, id=f"t{n}"), clusters=clusters("k", *groups).clusters) for n in range(4)]
+    crowd = read_as(simulate(keys, annotators=1, kinds=["skilled"]), keys)
+    crowd[0] = with_reading(crowd[0], reading_from(keys[0], random=Random(0)))
+    first, second, *_ = aggregate(crowd)
+    assert first.clusters == clusters_of(crowd[0].annotations[0])
+    assert conll(keys[1:2], [second]) > 0.95
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_without_people_the_chains_are_the_resolvers_own(labelled, alone):
+    random = Random(0)
+    tasks = [with_reading(topic(n, id=f"task{n}"), any_reading(n, random)) for n in range(1, 40)]
+    results = aggregate([*tasks, *alone] if labelled else tasks)
+    for task, result in zip(tasks, results, strict=False):
+        assert result.clusters == tuple(chains_of(reading_of(task)))
+        assert all(0 < link.confidence < 1 for link in result.links)
+
+
+def test_an_unfitted_model_uses_a_reading_as_far_as_it_predicts_the_person():
+    groups = [list(range(start, 60, 3)) for start in range(3)]
+    key = replace(topic(60), clusters=clusters("key", *groups).clusters)
+    task = topic(60, clusters("a", groups[0][:-1], groups[0][-1:], *groups[1:]))
+    model = create(configure("entity"))
+
+    def new_mentions(**settings):
+        votes = collect([with_reading(task, reading_from(key, **settings))])
+        return (model.predict(votes, None).target < 0).nonzero()[0].tolist()
+
+    assert new_mentions() == [0, 1, 2]
+    assert new_mentions(random=Random(0)) == [0, 1, 2, 57]
+
+
+def test_what_the_resolver_did_not_see_is_no_evidence():
+    def result(seen_from):
+        reading = Reading("test", tuple(map(span, range(9))), (1.0,) * 9, ((),) * 9, seen_from)
+        task = with_reading(topic(9, links("a", dict.fromkeys(range(8), "DN") | {8: 0})), reading)
+        return chains(aggregate([task], options={"iterations": 0})[0])[0]
+
+    assert result((0,) * 9) == [0]
+    assert result((0,) * 8 + (4,)) == [0, 8]
+
+
+def test_a_trusted_decision_stands_against_the_reading(alone, gold):
+    results = aggregate(read_as(alone, gold), trusted=["simulated-1-lazy"])
+    assert [r.clusters for r in results] == [clusters_of(t.annotations[0]) for t in alone]
+
+
+def test_a_reading_follows_spans_that_people_fixed_or_rejected():
+    reading = Reading("test", ((0, 2), (3, 4), (5, 6)), (1, 1, 0), ((), (), ((0, 0.9), (1, 0.1))), (0, 0, 1))
+    work = Annotation("a", clusters=[[(0, 1), (5, 6)], [(7, 8)]], rejected=[(3, 4)])
+    task = replace(topic(8), mentions=reading.mentions, annotations=(work,))
+    read = collect([with_reading(task, reading)]).readings
+    assert (read.is_read.tolist(), read.seen_from[1]) == ([True, True, False], 1)
+    assert (read.mention.tolist(), read.antecedent.tolist()) == ([1], [0])
+
+
+def test_agreement_with_suggestions_does_not_count_twice(gold):
+    tasks = [replace(t, annotations=()) for t in simulate(gold, annotators=1)]
+    key_of = {key.id: key for key in gold}
+
+    def aggregated(extra):
+        def follower(task):
+            return [Annotation("a", clusters=clusters_of(key_of[task.id]), extra=extra)]
+
+        return aggregate(read_as(added(tasks, follower), gold))
+
+    def doubt(results):
+        return sum(1 - link.confidence for result in results for link in result.links)
+
+    suggested, unaided = aggregated({SUGGESTIONS: True}), aggregated(None)
+    resolver = aggregate(read_as(tasks, gold))
+    assert doubt(unaided) < doubt(suggested)
+    assert doubt(suggested) - doubt(unaided) > abs(doubt(resolver) - doubt(suggested))
+
+
+def test_a_worker_who_is_asked_only_hard_mentions_is_not_thought_worse(gold):
+    keys, random = repeated(gold, 4), Random(0)
+    tasks = [replace(t, annotations=()) for t in simulate(keys, annotators=1)]
+    truth = {key.id: links_of(key) for key in keys}
+
+    def work(task):
+        """Everyone misses half of the links on each fourth mention, and nothing else."""
+        for name in ("whole1", "whole2", "asked1", "asked2"):
+            answers = [
+                replace(link, label="DN", antecedents=())
+                if place % 4 == 3 and random.random() < 0.5
+                else link
+                for place, link in enumerate(truth[task.id])
+            ]
+            yield Annotation(name, links=answers[3::4] if "asked" in name else answers)
+
+    crowd = added(tasks, work)
+
+    def gap(version):
+        rows = aggregate(crowd, method=f"crowdcoref.Entity.v{version}").reliability
+        return abs(rows["whole1"]["miss"] - rows["asked1"]["miss"])
+
+    assert gap(2) < 0.05 < 0.15 < gap(1)
+
+
+def test_one_speakers_i_is_anothers_you():
+    random, topics, expected = Random(0), [], []
+    for number in range(30):
+        speakers, words = random.choices("AB", k=12), random.choices(["mi", "tu"], k=12)
+        is_a = [(s == "A") == (w == "mi") for s, w in zip(speakers, words, strict=True)]
+        is_a[1], words[1] = not is_a[0], "mi" if (speakers[1] == "A") != is_a[0] else "tu"
+        right = [[m for m in range(12) if is_a[m] == side] for side in (is_a[0], is_a[1])]
+        wrong = [sorted({*group} ^ {11}) for group in right]
+        work = [right, right]
+        if number < 10:
+            work[number % 2] = wrong
+        made = topic(12, clusters("a", *work[0]), clusters("b", *work[1]), id=f"t{number}")
+        topics.append(with_speakers(replace(made, tokens=words), speakers))
+        expected.append(right)
+    assert list(map(chains, aggregate(topics))) == expected
+    assert list(map(chains, aggregate([replace(t, extra=None) for t in topics]))) != expected
