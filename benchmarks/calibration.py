@@ -59,7 +59,10 @@ def main() -> None:
 
     crowd, gold = corpora["ezcoref"]
     crowds = {f"ezCoref, {size}": (unread(keep(crowd, size, 0)), gold) for size in (2, 3, 5)}
-    crowds["Phrase Detectives"] = unread(corpora["phrase-detectives"][0]), corpora["phrase-detectives"][1]
+    crowds["Phrase Detectives"] = (
+        unread(corpora["phrase-detectives"][0]),
+        corpora["phrase-detectives"][1],
+    )
     print_header("Data", "Unsure in v1", "in v2", "in both", "Alternatives' mean", "right")
     for name, (crowd, gold) in crowds.items():
         results = aggregate(crowd)
@@ -128,16 +131,27 @@ def confidences(results: Sequence[Topic]) -> np.ndarray:
 
 
 def alternatives(results: Sequence[Topic], gold: Sequence[Topic]) -> np.ndarray:
-    """The mean probability of the alternatives that gold can judge, and the share that is right."""
+    """The mean probability of the alternatives that gold can judge, and the share that is right
+    where the decision is not."""
     rows = []
     for result, key in zip(results, gold, strict=True):
         first = {mention: cluster[0] for cluster in clusters_of(key) for mention in cluster}
+        wrong = wrong_mentions(key, result)
         for link in result.links or ():
-            for label, antecedents, probability in alternatives_of(link) if link.mention in first else ():
+            for label, antecedents, probability in (
+                alternatives_of(link) if link.mention in first else ()
+            ):
                 if label == "DN":
-                    rows.append((probability, first[link.mention] == link.mention))
+                    rows.append(
+                        (probability, wrong[link.mention] and first[link.mention] == link.mention)
+                    )
                 elif label == "DO" and len(antecedents) == 1 and antecedents[0] in first:
-                    rows.append((probability, first[antecedents[0]] == first[link.mention]))
+                    rows.append(
+                        (
+                            probability,
+                            wrong[link.mention] and first[antecedents[0]] == first[link.mention],
+                        )
+                    )
     return np.asarray(np.mean(rows, axis=0))
 
 

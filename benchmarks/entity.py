@@ -1,4 +1,4 @@
-"""The entity model's confidence, its use of an expert, its robustness, and its parts."""
+"""The entity model's use of an expert, its robustness, and its parts."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -7,11 +7,10 @@ from statistics import mean
 from typing import Any
 
 from measures import BERT, conll, crowd_and_gold, data_parser, print_header, print_row
-from scipy.stats import mannwhitneyu
 
 from spacy_crowdcoref import Annotation, Topic, aggregate, read
 from spacy_crowdcoref.data.fields import Mention
-from spacy_crowdcoref.data.views import clusters_of, links_of
+from spacy_crowdcoref.data.views import links_of
 from spacy_crowdcoref.simulation.crowd import simulate
 
 Corpus = tuple[list[Topic], list[Topic]]
@@ -28,9 +27,6 @@ def main() -> None:
         "ezCoref": crowd_and_gold(data / "ezcoref"),
         "Phrase Detectives": crowd_and_gold(data / "phrase-detectives"),
     }
-    print_header("Data", "AUROC", "share of votes", "Mean confidence", "Right")
-    for name, corpus in corpora.items():
-        print_row([name, *confidence(*corpus)])
     print_header("Data", "Gain, least confident 10%", "random 10%", "Ratio")
     for name, corpus in corpora.items():
         print_row([name, *review(*corpus)])
@@ -44,6 +40,7 @@ def main() -> None:
     print_header("Setting", *corpora)
     settings: dict[str, dict[str, Any]] = {
         "default": {},
+        "version 1": {"method": "crowdcoref.Entity.v1"},
         "word_prior=false": {"options": {"word_prior": False}},
         "link_preference=1": {"options": {"link_preference": 1}},
         "iterations=0 (untrained)": {"options": {"iterations": 0}},
@@ -53,38 +50,8 @@ def main() -> None:
         print_row([name, *(conll(g, aggregate(c, **setting)) for c, g in corpora.values())])
 
 
-def wrong_mentions(gold: Sequence[Topic], results: Sequence[Topic]) -> dict[Place, bool]:
-    """Wrong: the nearest earlier gold mention in the predicted cluster is of another entity, or
-    there is none although the mention is not the first of its entity."""
-    predicted = {topic.id: clusters_of(topic) for topic in results}
-    wrong = {}
-    for topic in gold:
-        first = {mention: cluster[0] for cluster in clusters_of(topic) for mention in cluster}
-        previous: dict[Mention, Mention] = {}
-        for cluster in predicted[topic.id]:
-            scored = [mention for mention in cluster if mention in first]
-            previous.update(zip(scored[1:], scored, strict=False))
-        for mention, entity in first.items():
-            found = first[previous[mention]] if mention in previous else mention
-            wrong[topic.id, mention] = found != entity
-    return wrong
-
-
 def confidences(results: Sequence[Topic]) -> dict[Place, float]:
     return {(t.id, link.mention): link.confidence or 0.0 for t in results for link in links_of(t)}
-
-
-def confidence(crowd: list[Topic], gold: list[Topic]) -> list[str]:
-    results = aggregate(crowd)
-    wrong, sureness = wrong_mentions(gold, results), confidences(results)
-
-    def auroc(values: dict[Place, float]) -> float:
-        right, errors = ([values[p] for p in wrong if wrong[p] == side] for side in (False, True))
-        return float(mannwhitneyu(right, errors).statistic) / len(right) / len(errors)
-
-    shares = confidences(aggregate(crowd, method="majority"))
-    average, right = mean(sureness[place] for place in wrong), 1 - mean(wrong.values())
-    return [f"{value:.3f}" for value in (auroc(sureness), auroc(shares), average, right)]
 
 
 def review(crowd: list[Topic], gold: list[Topic]) -> list[str]:

@@ -12,7 +12,8 @@ from .records import Link, Topic
 from .views import clusters_of
 
 # A decision with less confidence is unsure: it is marked in pages, and campaigns review it.
-UNSURE_BELOW = 0.7
+# It marks about the sixth of the mentions on which people disagree; see docs/entity.md.
+UNSURE_BELOW = 0.8
 # In a link's extra fields: the other answers that had support, the likeliest first.
 ALTERNATIVES = "crowdcoref_alternatives"
 

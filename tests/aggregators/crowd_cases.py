@@ -1,6 +1,7 @@
 """Crowds and readings made from gold, for the tests of the entity model."""
 
 from dataclasses import replace
+from itertools import pairwise
 from random import Random
 
 from spacy_crowdcoref import Annotation
@@ -52,7 +53,7 @@ def reading_from(key, sureness=0.95, random=None):
     nearest = {
         place[later]: place[earlier]
         for cluster in map(sorted, clusters)
-        for earlier, later in zip(cluster, cluster[1:], strict=False)
+        for earlier, later in pairwise(cluster)
     }
     places = range(len(mentions))
     return Reading(
@@ -65,4 +66,6 @@ def reading_from(key, sureness=0.95, random=None):
 
 
 def read_as(crowd, gold, **settings):
-    return [with_reading(t, reading_from(key, **settings)) for t, key in zip(crowd, gold, strict=True)]
+    return [
+        with_reading(t, reading_from(key, **settings)) for t, key in zip(crowd, gold, strict=True)
+    ]

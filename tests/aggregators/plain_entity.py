@@ -29,6 +29,7 @@ class Plain:
             self.vote_weight = np.ones(len(problem.votes.mention))
         if self.reading_weight is None:
             self.reading_weight = np.zeros(problem.count)
+        self.is_crowded = parameters.is_crowded
         self.entity, self.decisions, self.posteriors = [], [], []
         self.counts = np.zeros((len(problem.votes.annotators), FORMS, KINDS, ANSWERS))
         for m in range(problem.count):
@@ -113,7 +114,9 @@ class Plain:
         listed = self.listed_by_reading(m)
         named = {*listed, *self.rows.member[np.isin(self.rows.member_row, self.rows_on(m))]}
         probability = sum(listed.get(j, 0) for j in members)
-        compared = [j for j in members & named if j >= readings.seen_from[m] and readings.is_read[j]]
+        compared = [
+            j for j in members & named if j >= readings.seen_from[m] and readings.is_read[j]
+        ]
         if probability or compared:
             return probability + c.UNLISTED_PROBABILITY, True
         new = readings.new[m] + c.UNLISTED_PROBABILITY
@@ -144,6 +147,7 @@ class Plain:
 
         def is_proposed(h):
             probability, seen = self.read(h, m)
+            probability *= self.is_crowded is not None and not self.is_crowded[m]
             backing = self.reading_weight[m] * seen * (probability if len(rows) else 1)
             return h in voted or backing >= c.LEAST_PROPOSAL
 
@@ -153,7 +157,10 @@ class Plain:
     def count(self, m):
         """Equation 8."""
         for row in self.rows_on(m):
-            own, answer = self.counts[self.rows.annotator[row], self.words.form[m]], self.rows.kind[row]
+            own, answer = (
+                self.counts[self.rows.annotator[row], self.words.form[m]],
+                self.rows.kind[row],
+            )
             for h, probability in self.posteriors[m].items() if self.rows.is_vote[row] else ():
                 right, wrong = self.likelihood(row, h, m)
                 truth = self.truth(row, h)

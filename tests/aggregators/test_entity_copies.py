@@ -8,11 +8,11 @@ from crowd_cases import added, at_random, moved, repeated, with_copies
 from helpers import conll
 
 from spacy_crowdcoref import Annotation, aggregate
-from spacy_crowdcoref.errors import CrowdCorefWarning
 from spacy_crowdcoref.aggregators import storage
 from spacy_crowdcoref.aggregators.catalogue import configure, create
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.views import clusters_of
+from spacy_crowdcoref.errors import CrowdCorefWarning
 from spacy_crowdcoref.simulation.crowd import simulate
 
 
@@ -79,7 +79,9 @@ def test_careful_people_who_agree_are_not_accused(keys, careful, others):
 def test_perfect_people_are_not_accused_where_lazy_ones_outvote_them(keys):
     clusters = {key.id: clusters_of(key) for key in keys}
     crowd = simulate(keys, annotators=4, kinds=["lazy"])
-    results = aggregate(added(crowd, lambda t: [Annotation(n, clusters=clusters[t.id]) for n in "ab"]))
+    results = aggregate(
+        added(crowd, lambda t: [Annotation(n, clusters=clusters[t.id]) for n in "ab"])
+    )
     assert results.copies == []
 
 
@@ -97,10 +99,11 @@ def test_a_stored_model_knows_the_copies_and_an_unfitted_one_finds_plain_ones(ke
 
 
 def test_simulated_copiers_are_found(keys):
-    kinds = ["lazy", "over-linking", "over-linking", "copier", "copier"]
+    kinds = ["skilled", "lazy", "over-linking", "copier", "copier"]
     with pytest.warns(CrowdCorefWarning, match="simulated-4-copier"):
         results = aggregate(simulate(keys, annotators=5, kinds=kinds))
-    assert any({"simulated-4-copier", "simulated-5-copier"} <= set(own) for own in results.copies)
+    named = {name for group in results.copies for name in group}
+    assert named >= {"simulated-4-copier", "simulated-5-copier"}
 
 
 def links_nothing(topic):

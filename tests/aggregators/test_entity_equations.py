@@ -40,6 +40,7 @@ def test_a_plain_pass_from_left_to_right_gives_the_same(version, gold):
     if version == 2:
         crowd = list(map(short_sighted, read_as(crowd, keys, sureness=0.8)))
         crowd[0] = replace(crowd[0], annotations=())
+        crowd[1] = replace(crowd[1], annotations=crowd[1].annotations[:1])
     model = create(configure(f"crowdcoref.Entity.v{version}"))
     model.fit(collect(crowd), None, 0)
     assert version == 1 or model.reading_weight > 0

@@ -8,13 +8,13 @@ from crowd_cases import added, read_as, reading_from, repeated
 from helpers import chains, clusters, conll, links, span, topic
 
 from spacy_crowdcoref import Annotation, aggregate
-from spacy_crowdcoref.errors import CrowdCorefWarning
 from spacy_crowdcoref.aggregators.catalogue import configure, create
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.readings import Reading, chains_of, has_reading, reading_of, with_reading
 from spacy_crowdcoref.data.reviews import SUGGESTIONS
 from spacy_crowdcoref.data.speakers import with_speakers
 from spacy_crowdcoref.data.views import clusters_of, links_of
+from spacy_crowdcoref.errors import CrowdCorefWarning
 from spacy_crowdcoref.simulation.crowd import simulate
 
 
@@ -51,7 +51,9 @@ def test_a_reading_that_cannot_read_counts_for_nothing_and_the_user_is_told(alon
 
 def test_each_topic_has_its_own_weight():
     groups = [list(range(start, 120, 6)) for start in range(6)]
-    keys = [replace(topic(120, id=f"t{n}"), clusters=clusters("k", *groups).clusters) for n in range(4)]
+    keys = [
+        replace(topic(120, id=f"t{n}"), clusters=clusters("k", *groups).clusters) for n in range(4)
+    ]
     crowd = read_as(simulate(keys, annotators=1, kinds=["skilled"]), keys)
     crowd[0] = with_reading(crowd[0], reading_from(keys[0], random=Random(0)))
     first, second, *_ = aggregate(crowd)
@@ -99,7 +101,9 @@ def test_a_trusted_decision_stands_against_the_reading(alone, gold):
 
 
 def test_a_reading_follows_spans_that_people_fixed_or_rejected():
-    reading = Reading("test", ((0, 2), (3, 4), (5, 6)), (1, 1, 0), ((), (), ((0, 0.9), (1, 0.1))), (0, 0, 1))
+    reading = Reading(
+        "test", ((0, 2), (3, 4), (5, 6)), (1, 1, 0), ((), (), ((0, 0.9), (1, 0.1))), (0, 0, 1)
+    )
     work = Annotation("a", clusters=[[(0, 1), (5, 6)], [(7, 8)]], rejected=[(3, 4)])
     task = replace(topic(8), mentions=reading.mentions, annotations=(work,))
     read = collect([with_reading(task, reading)]).readings

@@ -59,7 +59,10 @@ def test_reasons_say_what_a_trusted_annotator_ruled_out():
         ("b", "DO", False),
         ("boss", "DN", True),
     ]
-    assert [c.ruled_out for c in reasons.candidates] == [None, "a trusted annotator decided otherwise"]
+    assert [c.ruled_out for c in reasons.candidates] == [
+        None,
+        "a trusted annotator decided otherwise",
+    ]
     with pytest.raises(CrowdCorefError, match="no topic 'u'"):
         explanation.of("u", [1, 2])
     with pytest.raises(CrowdCorefError, match=r"span \[0, 2\] is not among"):
@@ -98,7 +101,9 @@ def test_gold_recalibrates_also_the_topics_that_it_does_not_cover(gold):
     half = len(keys) // 2
     calibration = fit_calibration(results, keys[:half])
     before, after = results[half:], list(map(calibration.apply, results[half:]))
-    wrong = sum(sum(wrong_mentions(*pair).values()) for pair in zip(keys[half:], after, strict=True))
+    wrong = sum(
+        sum(wrong_mentions(*pair).values()) for pair in zip(keys[half:], after, strict=True)
+    )
     errors = [abs(Quality.of(own).expected_wrong - wrong) for own in (before, after)]
     assert errors[1] < errors[0] / 2
     assert [r.clusters for r in after] == [r.clusters for r in before]

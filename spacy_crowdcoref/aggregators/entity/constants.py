@@ -65,24 +65,28 @@ LEAST_VOTE_WEIGHT = 0.05
 # to questions if someone else has made a whole pass.
 QUESTIONS_BELOW = 0.6
 WHOLE_PASS = 0.9
-# Iterations with two rounds of decisions. Later ones start from nearly the right entities.
-DOUBLE_ROUNDS = 1
 
 # What a reading is taken to give an entity that it saw and did not list.
 UNLISTED_PROBABILITY = 0.003
-# The reading's share in predicting people. At one half it is no better than the words. `english`
-# has about the typical share on ezCoref, where people's own mistakes keep it from rising further.
-USELESS_READING = 0.5
-FULL_READING = 0.7
+# The reading's share in predicting people. `english` has about 0.9 on ezCoref. On the same
+# passages with their words scrambled it has 0.1, or about 0.5 beside an untrained word prior.
+USELESS_READING = 0.65
+FULL_READING = 0.85
+# Expected before any answers are seen, and worth a quarter of the full weight.
 TYPICAL_READING = 0.7
-# A share is shrunk as if by this many mentions, about one passage's, and fitted in so many steps.
-READING_ANSWERS = 50.0
+# A share is shrunk as if by this many mentions, half a passage, and fitted in so many steps.
+READING_ANSWERS = 20.0
 READING_STEPS = 30
+# A person's rate of misses is shrunk as if by this many links that they did not miss.
+READING_LINKS = 2.0
 # People's mistakes are not independent, so their votes claim too much. A power above 1 lets the
 # reading keep up with them. Chosen on ezCoref, where anything from 1.4 to 2 scores about the same.
 READING_POWER = 1.5
 # A reading proposes an answer of its own where its probability times its weight is this much.
 LEAST_PROPOSAL = 0.2
+# With this many answers to a topic's mentions on average, someone nearly always gives the right
+# one. The reading's own answers then gained nothing on ezCoref, and lost on Phrase Detectives.
+CROWDED = 3.5
 
 # An annotator ignores the words if they follow them under this share as much as the best one on
 # the same topics. A worker who misses half of the links is still well above it.
@@ -113,7 +117,7 @@ CAREFUL_ERRORS = 0.5
 
 # The weights of equation 20, as `benchmarks/calibration.py` fits them on ezCoref (0 to 5 people)
 # and Phrase Detectives, each with and without the reading of `english`.
-CONFIDENCE_WEIGHTS = (0.0, 0.24, 0.46, 0.6, -0.18, 0.6, 0.12, 0.15, -0.2)
+CONFIDENCE_WEIGHTS = (0.03, 0.3, 0.41, 0.6, -0.15, 0.65, 0.12, 0.19, -0.11)
 # No single source is believed beyond this probability.
 SUREST = 0.997
 # Rarer or further alternatives would fill the output, and tell a reader nothing.

@@ -11,12 +11,12 @@ from ...runtime.progress import track
 from ...runtime.threads import spread
 from ..base import Arrays, VoteWeights
 from ..decisions import Decisions
-from ..ragged import sums
+from ..ragged import group_by, sums
 from ..votes import Floats, Ints, Votes
 from .agreement import Tally
 from .chains import OwnChains
 from .confidence import alternatives, confidence, rivals
-from .constants import CAREFUL_AFTER, DOUBLE_ROUNDS, TYPICAL_READING
+from .constants import CAREFUL_AFTER, CROWDED, TYPICAL_READING
 from .copies import Copies, compare
 from .crowd import Screening
 from .history import Assignment
@@ -41,11 +41,13 @@ class _Part:
     forecasts: Forecasts | None = None
 
     def note(self, posteriors: Iterable[Posterior]) -> None:
-        votes = self.learner.problem.votes
+        problem, votes = self.learner.problem, self.learner.problem.votes
         if votes.readings.is_read.any():
-            self.forecasts = Forecasts.joined(
+            own = Forecasts.joined(
                 Forecasts.of(own, self.independence, votes.saw_suggestions) for own in posteriors
             )
+            keys = problem.topic[own.mention] * len(votes.annotators) + votes.annotator[own.vote]
+            self.forecasts = own.allowing_for_misses(group_by(keys)[1])
 
 
 class EntityV2(Entity):
@@ -65,8 +67,8 @@ class EntityV2(Entity):
             warn(_copy_warning(group))
         if self.reading_weight == 0:
             warn(
-                "the resolver's reading predicts these people's answers no better than the words "
-                "alone, so it counts for nothing beside them; see `crowdcoref train-resolver`"
+                "the resolver's reading predicts these people's answers little better than the "
+                "words alone, so it counts for nothing beside them; see `crowdcoref train-resolver`"
             )
 
     def _learn(self, votes: Votes, learners: Sequence[Learner]) -> None:
@@ -74,7 +76,8 @@ class EntityV2(Entity):
         parts = list(map(_Part, learners, screening.first_weights()))
         self._copies, self._reading_share = screening.copies, np.zeros(0)
         for iteration in track(range(self.options.iterations), "Fitting", "iterations"):
-            rounds = 2 if iteration < DOUBLE_ROUNDS else 1
+            # Later iterations start from nearly the right entities, and need only one round.
+            rounds = 1 if iteration else 2
             self._maximise(spread(partial(self._expect, rounds=rounds), parts), votes.trusted)
             self._weigh_reading([part.forecasts for part in parts if part.forecasts])
             if iteration == 0:
@@ -113,10 +116,12 @@ class EntityV2(Entity):
             # Equation 15: what a person may have taken from the resolver is not counted again.
             suggested = forecasts.saw_suggestions * np.minimum(forecasts.by_reading, 1)
             weight[forecasts.vote] *= 1 - by_topic[topic] * suggested
+        answers = sums(problem.topic[problem.votes.mention], part.independence, topics)
         is_unlabelled = sums(problem.topic, problem.voted, topics) == 0
         reading_weight = np.where(is_unlabelled, 1, by_topic)[problem.topic]
         reading_weight = np.where(problem.voted, reading_weight, reading_weight > 0) * is_read
-        return Parameters(rates, prior, weight, reading_weight)
+        is_crowded = answers >= CROWDED * np.diff(problem.votes.topic_starts)
+        return Parameters(rates, prior, weight, reading_weight, is_crowded[problem.topic])
 
     def _parameters(self, problem: Problem, rows: Ints) -> Parameters:
         part = _Part(Learner(problem), self._independence(problem.votes, rows))
@@ -160,9 +165,7 @@ class EntityV2(Entity):
     def notes(self) -> list[str]:
         if not self.reading_weight:
             return []
-        verdict = (
-            "well" if self.reading_weight > 0.5 else "only a little better than the words alone"
-        )
+        verdict = "well" if self.reading_weight > 0.5 else "only fairly"
         return [
             f"The resolver's reading predicts these people's answers {verdict}, "
             f"and has a weight of {self.reading_weight:.2f} out of 1."

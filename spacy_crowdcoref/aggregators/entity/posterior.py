@@ -28,12 +28,14 @@ _SAME_KIND = np.eye(KINDS, ANSWERS, dtype=bool) & (np.arange(ANSWERS) != NEW)
 
 @dataclass(frozen=True)
 class Parameters:
-    """The model as it applies to one problem. The last two are version 2's."""
+    """The model as it applies to one problem. The last three are version 2's."""
 
     rates: Rates  # a row for each of the votes' annotators, and then the crowd's
     prior: Prior
     vote_weight: Floats | None = None  # (votes,)
     reading_weight: Floats | None = None  # (mentions,)
+    # (mentions,) so many people answer in its topic that the reading gives no answer of its own.
+    is_crowded: Bools | None = None
 
 
 class Hypotheses:
@@ -197,9 +199,12 @@ class Posterior:
 
     def proposed(self) -> Bools:
         """The hypotheses that a vote or the reading stands for. The words and hints give none."""
-        unanswered = self.block.row_counts[self.hypotheses.mention] == 0
-        by_reading = self.reading_weight * self.seen * np.where(unanswered, 1, self.read)
-        voted = self.hypotheses.backed_by(self.block.voted_claims)
+        block, mention = self.block, self.hypotheses.mention
+        voted = self.hypotheses.backed_by(block.voted_claims)
+        if self.parameters.is_crowded is None:
+            return voted
+        read = self.read * ~self.parameters.is_crowded[block.mentions][mention]
+        by_reading = self.reading_weight * self.seen * np.where(block.row_counts[mention], read, 1)
         return np.asarray(voted | (by_reading >= LEAST_PROPOSAL))
 
     def annotator_counts(self) -> Counts:

@@ -1,13 +1,14 @@
 """How much a resolver's reading counts: as much as it helps to predict people's answers."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..ragged import sums
 from ..votes import Bools, Floats, Ints
-from .constants import FULL_READING, READING_ANSWERS, READING_STEPS, USELESS_READING
+from .constants import FULL_READING, READING_ANSWERS, READING_LINKS, READING_STEPS, USELESS_READING
 from .evidence import NEW
 from .posterior import Posterior
 
@@ -19,6 +20,9 @@ class Forecasts(NamedTuple):
     mention: Ints
     by_words: Floats
     by_reading: Floats
+    # The reading's probability of "new", and whether that was the answer.
+    read_new: Floats
+    is_new: Bools
     # A mention's votes count as one, and answers to questions, chosen for being hard, as none.
     weight: Floats
     saw_suggestions: Bools
@@ -34,12 +38,30 @@ class Forecasts(NamedTuple):
         wanted = rows.is_vote & block.readings.is_read[mention] & (is_new | rows.is_link)
         weight = independence[rows.vote] * (wanted & ~rows.is_question)
         weight /= np.maximum(sums(rows.mention, weight, block.count), 1)[rows.mention]
-        columns = (rows.vote, mention, by_words, by_reading, weight, saw_suggestions[rows.vote])
+        columns: tuple[NDArray[Any], ...] = (
+            rows.vote,
+            mention,
+            by_words,
+            by_reading,
+            read_new,
+            is_new,
+            weight,
+        )
+        columns += (saw_suggestions[rows.vote],)
         return cls._make(column[wanted] for column in columns)
 
     @classmethod
     def joined(cls, parts: Iterable["Forecasts"]) -> "Forecasts":
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def allowing_for_misses(self, annotation: Ints) -> "Forecasts":
+        """Equation 23: one who gives fewer links than the reading expects is taken to miss some.
+
+        The words are fitted to these people, so a lazy one would otherwise discredit the reading.
+        """
+        expected, given = (np.bincount(annotation, n) for n in (1 - self.read_new, ~self.is_new))
+        miss = (np.maximum(expected - given, 0) / (expected + READING_LINKS))[annotation]
+        return self._replace(by_reading=(1 - miss) * self.by_reading + miss * self.is_new)
 
     def shares(self, group: Ints, groups: int, expected: float) -> Floats:
         """For each group of votes, the reading's share in the best mixture of it and the words."""
