@@ -108,7 +108,7 @@ class Votes:
         members = self.antecedents(target)
         if not members:
             return ()
-        topic = self.topic_starts.searchsorted(members[0], side="right") - 1
+        topic = int(self.topic_starts.searchsorted(members[0], side="right")) - 1
         first, mentions = self.topic_starts[topic], self.texts[topic].mentions
         return tuple(mentions[member - first] for member in members)
 
@@ -144,7 +144,8 @@ class Votes:
 
 
 def collect(topics: Iterable[Topic], trusted: Collection[str] = ()) -> Votes:
-    texts, starts = [], [0]
+    texts: list[Text] = []
+    starts = [0]
     support: list[float] = []
     certainty: list[float] = []
     annotators: dict[str, int] = {}

@@ -1,6 +1,7 @@
 """Version 2 with a resolver's reading, speakers and questions."""
 
 from dataclasses import replace
+from math import log
 from random import Random
 
 import pytest
@@ -86,18 +87,28 @@ def test_an_unfitted_model_uses_a_reading_as_far_as_it_predicts_the_person():
 
 
 def test_what_the_resolver_did_not_see_is_no_evidence():
-    def result(seen_from):
+    def link_against_new(seen_from):
         reading = Reading("test", tuple(map(span, range(9))), (1.0,) * 9, ((),) * 9, seen_from)
         task = with_reading(topic(9, links("a", dict.fromkeys(range(8), "DN") | {8: 0})), reading)
-        return chains(aggregate([task], options={"iterations": 0})[0])[0]
+        reasons = create(configure("entity")).explain(collect([task]), None).of("t", span(8))
+        total = {own.label: own.resolver + own.prior for own in reasons.candidates}
+        return total["DO"] - total["DN"]
 
-    assert result((0,) * 9) == [0]
-    assert result((0,) * 8 + (4,)) == [0, 8]
+    # By the flat word prior alone, each of 8 earlier mentions is 8 times less likely than "new".
+    assert link_against_new((0,) * 8 + (4,)) > log(1 / 8) * 1.5 > link_against_new((0,) * 9)
 
 
 def test_a_trusted_decision_stands_against_the_reading(alone, gold):
     results = aggregate(read_as(alone, gold), trusted=["simulated-1-lazy"])
     assert [r.clusters for r in results] == [clusters_of(t.annotations[0]) for t in alone]
+
+
+@pytest.mark.parametrize("trusted", [[], ["a"]])
+def test_answers_where_a_reading_errs_do_not_discredit_it_elsewhere(trusted):
+    key = replace(topic(40), clusters=clusters("key", *([m, m + 20] for m in range(20))).clusters)
+    task = topic(40, links("a", dict.fromkeys(range(1, 19), 0)))
+    (result,) = aggregate([with_reading(task, reading_from(key))], trusted=trusted)
+    assert all(link.label == "DO" for link in result.links[20:])
 
 
 def test_a_reading_follows_spans_that_people_fixed_or_rejected():

@@ -50,7 +50,7 @@ class OwnChains:
 
 
 def ignore_the_words(parts: Sequence[tuple[OwnChains, Problem]], annotators: int) -> Bools:
-    """Equation 16: whose chains have next to nothing to do with the words, while those of another
+    """Equation 18: whose chains have next to nothing to do with the words, while those of another
     on the same topics do. That is so of one who links at random, or everything, or nothing."""
     tests = spread(lambda part: _word_test(*part), parts)
 

@@ -51,7 +51,7 @@ def confidence(
 
 
 def probability(terms: Sequence[Floats]) -> Floats:
-    """Equation 20."""
+    """Equation 22."""
     weighted = (weight * term for weight, term in zip(CONFIDENCE_WEIGHTS, terms, strict=True))
     return np.asarray(expit(sum(weighted)))
 
@@ -61,7 +61,7 @@ def _logit(probability: Floats) -> Floats:
 
 
 def rivals(decided: Decided, tally: Tally) -> Alternatives:
-    """Equation 21: the rivals that a vote or the reading supports, and their shares of doubt."""
+    """Equation 23: the rivals that a vote or the reading supports, and their shares of doubt."""
     posterior, chosen, _ = decided
     block, hypotheses = posterior.block, posterior.hypotheses
     mention, is_free = hypotheses.mention, ~block.settled[hypotheses.mention]

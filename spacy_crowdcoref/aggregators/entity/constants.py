@@ -62,7 +62,7 @@ LEAST_VOTE_WEIGHT = 0.05
 # The rest is version 2's.
 
 # Links on under this share of a topic's mentions, from all such annotators together, are answers
-# to questions if someone else has made a whole pass.
+# to questions if someone else, or a resolver, has made a whole pass.
 QUESTIONS_BELOW = 0.6
 WHOLE_PASS = 0.9
 
@@ -115,7 +115,7 @@ NEARLY_EQUAL = 0.9
 CAREFUL_AFTER = 3
 CAREFUL_ERRORS = 0.5
 
-# The weights of equation 20, as `benchmarks/calibration.py` fits them on ezCoref (0 to 5 people)
+# The weights of equation 22, as `benchmarks/calibration.py` fits them on ezCoref (0 to 5 people)
 # and Phrase Detectives, each with and without the reading of `english`.
 CONFIDENCE_WEIGHTS = (0.03, 0.3, 0.41, 0.6, -0.15, 0.65, 0.12, 0.19, -0.11)
 # No single source is believed beyond this probability.

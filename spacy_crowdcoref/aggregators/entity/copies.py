@@ -57,7 +57,7 @@ class Comparison:
     def dependence(
         self, group: Ints, groups: int, *, least: int, rows: Bools | None = None
     ) -> Floats:
-        """Equation 17, with the counts of each group of rows added up.
+        """Equation 19, with the counts of each group of rows added up.
 
         It is 0 where they share fewer than `least` outvoted answers beyond chance.
         """
@@ -177,11 +177,11 @@ class Copies:
         return Copies(self.pairs[kept], np.setdiff1d(self.followers, cleared), self.strength)
 
     def groups(self) -> list[Ints]:
-        group, members = _components(*self.pairs.T, len(self.strength)), self.members
+        group, members = _components(*self.pairs.T, count=len(self.strength)), self.members
         return [members[group[members] == own] for own in np.unique(group[members])]
 
     def weights(self, votes: Votes, comparison: Comparison, rows: Ints) -> Floats:
-        """Equation 15: the votes of those who copy each other share the weight of one.
+        """Equation 20: the votes of those who copy each other share the weight of one.
 
         `rows` are the votes' annotators'. Those who were not in fitting are judged on each topic
         by itself, which shows less, so they must also be nearly equal.
@@ -203,11 +203,11 @@ class Copies:
             np.searchsorted(keys, (comparison.topic * width + annotator)[copied])
             for annotator in (comparison.source, comparison.copy)
         )
-        group = _components(*ends, len(keys))[annotation]
+        group = _components(*ends, count=len(keys))[annotation]
         _, together = group_by(votes.mention * len(keys) + group)
         return np.asarray(1 / np.bincount(together)[together])
 
 
-def _components(one: Ints, other: Ints, count: int) -> Ints:
+def _components(one: Ints, other: Ints, *, count: int) -> Ints:
     edges = csr_matrix((np.ones(len(one)), (one, other)), shape=(count, count))
     return np.asarray(connected_components(edges, directed=False)[1], dtype=np.int64)

@@ -66,7 +66,7 @@ class Screening:
         judged = (links >= 2 * LEAST_SHARED_MISTAKES) & ~is_copy
         if not judged.any() or (shared >= LEAST_AGREEMENT * links)[judged].any():
             return
-        aimless = sorted(names[own] for own in np.flatnonzero(self._aimless))
+        aimless = sorted(names[own] for own in np.flatnonzero(self._aimless).tolist())
         finding = (
             f"the chains of {show_some(aimless)} have next to nothing to do with the words, so the "
             "result follows the others"

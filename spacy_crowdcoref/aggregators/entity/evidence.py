@@ -121,6 +121,7 @@ def _limits(votes: Votes, kind: Ints) -> tuple[Bools, Bools, Bools]:
     plain_tool = sums(topic, could_say_more, len(votes.texts)) == 0
     coverage = np.bincount(annotation)[annotation] / np.diff(votes.topic_starts)[topic]
     has_whole_pass = sums(topic, coverage >= WHOLE_PASS, len(votes.texts)) > 0
+    has_whole_pass[votes.topic_of_mention()[votes.readings.is_read]] = True
     in_part = ~votes.from_cluster & (coverage < QUESTIONS_BELOW)
     asked = np.bincount(votes.mention[in_part], minlength=votes.mention_count) > 0
     asked_count = sums(votes.topic_of_mention(), asked, len(votes.texts))

@@ -108,7 +108,7 @@ def _kind_probability(posterior: Posterior, link_preference: float) -> Floats:
     of_kind[hypotheses.old] *= link_preference
     # Where nobody has answered, the resolver decides as it would alone, and a tie goes to "new".
     alone = probability + _TIE_BREAK * (hypotheses.kind == NEW)
-    return np.where((block.row_counts > 0)[hypotheses.mention], of_kind, alone)
+    return np.asarray(np.where(block.row_counts[hypotheses.mention], of_kind, alone))
 
 
 def antecedents(posterior: Posterior) -> Ints:

@@ -44,7 +44,7 @@ class _Part:
         problem, votes = self.learner.problem, self.learner.problem.votes
         if votes.readings.is_read.any():
             own = Forecasts.joined(
-                Forecasts.of(own, self.independence, votes.saw_suggestions) for own in posteriors
+                Forecasts.of(one, self.independence, votes.saw_suggestions) for one in posteriors
             )
             keys = problem.topic[own.mention] * len(votes.annotators) + votes.annotator[own.vote]
             self.forecasts = own.allowing_for_misses(group_by(keys)[1])
@@ -113,13 +113,14 @@ class EntityV2(Entity):
             topic = problem.topic[forecasts.mention]
             (expected,) = self._reading_share if len(self._reading_share) else [TYPICAL_READING]
             by_topic = weight_of(forecasts.shares(topic, topics, expected))
-            # Equation 15: what a person may have taken from the resolver is not counted again.
+            # Equation 20: what a person may have taken from the resolver is not counted again.
             suggested = forecasts.saw_suggestions * np.minimum(forecasts.by_reading, 1)
             weight[forecasts.vote] *= 1 - by_topic[topic] * suggested
-        answers = sums(problem.topic[problem.votes.mention], part.independence, topics)
+        # Where nobody has answered, the reading decides alone, unless it has proved useless.
         is_unlabelled = sums(problem.topic, problem.voted, topics) == 0
         reading_weight = np.where(is_unlabelled, 1, by_topic)[problem.topic]
         reading_weight = np.where(problem.voted, reading_weight, reading_weight > 0) * is_read
+        answers = sums(problem.topic[problem.votes.mention], part.independence, topics)
         is_crowded = answers >= CROWDED * np.diff(problem.votes.topic_starts)
         return Parameters(rates, prior, weight, reading_weight, is_crowded[problem.topic])
 

@@ -114,7 +114,7 @@ def _form_effect(observed: Floats, confusion: Floats) -> Floats:
 
 
 def _question_effect(whole: Floats, questions: Floats) -> Floats:
-    """Equation 22: the factor by which the whole crowd's answers shift on questions."""
+    """Equation 21: the factor by which the whole crowd's answers shift on questions."""
     crowd = _normalised(whole.sum(axis=(0, 1)) + TYPICAL_ANSWERS * TYPICAL_CONFUSION)
     observed = questions.sum(axis=(0, 1))
     expected = observed.sum(axis=-1, keepdims=True) * crowd

@@ -55,7 +55,7 @@ class Forecasts(NamedTuple):
         return cls._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def allowing_for_misses(self, annotation: Ints) -> "Forecasts":
-        """Equation 23: one who gives fewer links than the reading expects is taken to miss some.
+        """Equation 15: one who gives fewer links than the reading expects is taken to miss some.
 
         The words are fitted to these people, so a lazy one would otherwise discredit the reading.
         """
@@ -72,7 +72,7 @@ class Forecasts(NamedTuple):
         return share
 
     def _fitted(self, weight: Floats, group: Ints, groups: int, expected: float) -> Floats:
-        """Equation 18, which shrinks each share towards the one that is `expected`."""
+        """Equation 16, which shrinks each share towards the one that is `expected`."""
         share, total = np.full(groups, 0.5), sums(group, weight, groups) + READING_ANSWERS
         for _ in range(READING_STEPS):
             read = share[group] * self.by_reading
@@ -82,5 +82,5 @@ class Forecasts(NamedTuple):
 
 
 def weight_of(share: Floats) -> Floats:
-    """Equation 19: the reading's weight, from 0 to 1."""
+    """Equation 17: the reading's weight, from 0 to 1."""
     return np.asarray(((share - USELESS_READING) / (FULL_READING - USELESS_READING)).clip(0, 1))

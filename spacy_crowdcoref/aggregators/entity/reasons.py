@@ -61,7 +61,7 @@ class Terms:
                 link_preference=float(preference[i]),
                 ruled_out=None if eligible[i] else _why_not(posterior, hypothesis),
             )
-            for i, hypothesis in enumerate(own)
+            for i, hypothesis in enumerate(own.tolist())
         ]
 
     def _by_person(

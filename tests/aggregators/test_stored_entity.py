@@ -1,0 +1,27 @@
+"""A stored model of version 2, with copies and a reading, gives what it gave."""
+
+import pytest
+from helpers import ROOT
+
+from spacy_crowdcoref import read
+from spacy_crowdcoref.aggregators import storage
+from spacy_crowdcoref.aggregators.results import results_of
+from spacy_crowdcoref.aggregators.votes import collect
+from spacy_crowdcoref.data.confidence import alternatives_of
+
+STORED = ROOT / "tests" / "stored" / "2" / "entity"
+
+
+def test_a_stored_model_gives_its_results():
+    model = storage.load({path.name: path.read_bytes() for path in STORED.iterdir()})
+    assert (model.name, model.copies()) == ("crowdcoref.Entity.v2", [["x", "y"]])
+    topics = read(STORED / "records.jsonl")
+    votes = collect(topics)
+    results = results_of(topics, votes, model.predict(votes, None))
+    for result, expected in zip(results, read(STORED / "results.jsonl"), strict=True):
+        assert result.clusters == expected.clusters
+        for link, old in zip(result.links, expected.links, strict=True):
+            assert link.confidence == pytest.approx(old.confidence, abs=2e-4)
+            assert [own[:2] for own in alternatives_of(link)] == [
+                o[:2] for o in alternatives_of(old)
+            ]
