@@ -27,7 +27,7 @@ from browser import chromium, watched_page
 
 CORPORA = {"ezCoref": "ezcoref", "Phrase Detectives": "phrase-detectives"}
 METHODS = ("entity", "autoencoder")
-OPENING = ("MB", "Usable, s", "Drawn, s", "CPU, s")
+OPENING = ("MB", "Usable, s", "its CPU, s", "Drawn, s", "its CPU, s")
 PER_TOPIC = 5
 WORKERS = 500
 SEEDS = 3
@@ -59,8 +59,8 @@ def make_report(corpus: Path, output: Path, *flags: str) -> dict:
 
 
 def opening(path: Path, repeats: int) -> tuple[list[str], str]:
-    """Its size; the median seconds until it can be used, until every chart is drawn, and of the
-    page's CPU time until then; and what it says it left out.
+    """Its size; the median seconds until it can be used and until every chart is drawn, each also
+    in the page's CPU time; and what it says it left out.
 
     A console error or an outside request stops the benchmark.
     """
@@ -70,15 +70,15 @@ def opening(path: Path, repeats: int) -> tuple[list[str], str]:
             with watched_page(browser) as page:
                 session = page.context.new_cdp_session(page)
                 session.send("Performance.enable", {"timeDomain": "threadTicks"})
-                start = time.perf_counter()
+                page.set_default_timeout(120_000)
+                start, times = time.perf_counter(), []
                 page.goto(path.as_uri(), wait_until="commit")
-                page.wait_for_function("() => document.querySelector('#answers dl')")
-                usable = time.perf_counter() - start
-                page.wait_for_function("() => document.querySelector('main:not([aria-busy])')")
-                drawn = time.perf_counter() - start
-                metrics = session.send("Performance.getMetrics")["metrics"]
-                (cpu,) = (m["value"] for m in metrics if m["name"] == "ThreadTime")
-                runs.append((usable, drawn, cpu))
+                for selector in ("#answers dl", "main:not([aria-busy])"):
+                    page.wait_for_function("(part) => document.querySelector(part)", arg=selector)
+                    times.append(time.perf_counter() - start)
+                    metrics = session.send("Performance.getMetrics")["metrics"]
+                    times += [m["value"] for m in metrics if m["name"] == "ThreadTime"]
+                runs.append(times)
                 left_out = "".join(page.locator("#left-out").all_inner_texts())
     seconds = [f"{median(times):.2f}" for times in zip(*runs, strict=True)]
     return [f"{path.stat().st_size / 1e6:.1f}", *seconds], left_out or "Nothing was left out."
