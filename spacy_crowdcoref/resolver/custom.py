@@ -80,7 +80,7 @@ def read_chains(path: Path, tasks: Sequence[Topic]) -> list[Reading | None]:
 
 
 def _as_members(cluster: Any, token_count: int) -> Members:
-    members = {}
+    members: Members = {}
     for member in fields.as_list(list(cluster) if _is_group(cluster) else cluster, "a cluster"):
         if hasattr(member, "start") and hasattr(member, "end"):  # a spaCy Span
             member = (member.start, member.end)

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -72,12 +73,8 @@ def best_temperature(held_out: Sequence[tuple[Head, Sequence[Example]]]) -> floa
 def _descend(head: Head, examples: Sequence[Example], steps: int, description: str) -> None:
     slow = list(head.vectors.parameters())
     fast = [weights for weights in head.parameters() if all(weights is not s for s in slow)]
-    optimiser = torch.optim.AdamW(
-        [{"params": fast}, {"params": slow, "lr": _VECTOR_LEARNING_RATE}],
-        lr=_LEARNING_RATE,
-        weight_decay=_WEIGHT_DECAY,
-        fused=True,
-    )
+    groups: list[dict[str, Any]] = [{"params": fast}, {"params": slow, "lr": _VECTOR_LEARNING_RATE}]
+    optimiser = torch.optim.AdamW(groups, lr=_LEARNING_RATE, weight_decay=_WEIGHT_DECAY, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimiser, lambda step: min((step + 1) / (_WARM_UP * steps), 1 - step / steps)
     )

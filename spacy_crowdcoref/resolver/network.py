@@ -33,6 +33,7 @@ class Head(nn.Module):
     def forward(self, batch: Batch) -> Tensor:
         """(fresh mentions, places + 1). The last column is "new"."""
         vectors = batch.memory.vectors.index_select(0, batch.places)[:, 2:].flatten(1).float()
+        # Bytes become values near 0, with a spread near 1, here and for the pairs.
         profiles = (batch.memory.attention.index_select(0, batch.places).float() - 140) / 60
         mentions = (
             self.vectors(self._dropout(vectors, _VECTOR_DROPOUT))
@@ -41,7 +42,6 @@ class Head(nn.Module):
         )
         mentions = self._dropout(gelu(mentions), _MENTION_DROPOUT)
 
-        # Bytes become values near 0, with a spread near 1.
         attention = self.attention(batch.attention.float().sub_(80).clamp_(min=-40).div_(50))
         pairs = (
             self.pair(batch.pair_features.float())
