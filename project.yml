@@ -2,16 +2,20 @@ title: "Aggregate crowd coreference labels"
 description: >
   Merges a crowd's coreference labels into chains, scores them against gold, and writes a report.
   The sample in `assets/sample` has model-labelled gold and a simulated crowd. To use your own
-  files: `spacy project run all . --vars.crowd FILE --vars.gold FILE --vars.method mpa`.
+  labels: `spacy project run all . --vars.crowd FILE`, with `--vars.gold FILE` if you have gold.
 
 vars:
   crowd: "assets/sample/crowd.jsonl"
+  # The sample's gold is used only with the sample's texts. "" means none.
   gold: "assets/sample/gold.jsonl"
   method: "entity"
   # "none" downloads nothing. The paper's autoencoder uses google-bert/bert-base-uncased.
   encoder: "none"
   lang: "en"
   seed: 0
+  # For the workflow `tasks`, which needs en_core_web_sm.
+  texts: "assets/sample/texts"
+  recipe: "corefi"
   # For the workflow `resolved`. "english" downloads FacebookAI/roberta-base on first use.
   resolver: "english"
   # For `train-english`: a folder with gum.jsonl and litbank.jsonl; see docs/resolver.md.
@@ -36,6 +40,10 @@ assets:
       path: "Sample Output/Masxml"
 
 workflows:
+  tasks:
+    - mentions
+    - split
+    - pages
   all:
     - prepare
     - train
@@ -50,12 +58,36 @@ workflows:
   paper:
     - tables
 
+# spacy_crowdcoref.cli.project takes the words between [ and ] as one value. Quotes would not work
+# on Windows. It also leaves out the gold where there is none.
 commands:
-  - name: prepare
-    help: "Check the crowd's labels and the gold, and convert them to JSONL"
+  - name: mentions
+    help: "Find the mentions in the texts"
     script:
-      - 'python -m spacy_crowdcoref convert "${vars.crowd}" --output corpus/crowd.jsonl'
-      - 'python -m spacy_crowdcoref convert "${vars.gold}" --output corpus/gold.jsonl'
+      - >-
+        python -m spacy_crowdcoref.cli.project mentions [ ${vars.texts} ]
+        --recipe [ ${vars.recipe} ] --output corpus/tasks.jsonl
+    outputs: ["corpus/tasks.jsonl"]
+    no_skip: true
+
+  - name: split
+    help: "Cut long texts into passages"
+    script:
+      - "python -m spacy_crowdcoref split corpus/tasks.jsonl --output corpus/passages.jsonl"
+    deps: ["corpus/tasks.jsonl"]
+    outputs: ["corpus/passages.jsonl"]
+
+  - name: pages
+    help: "Write the pages on which people annotate"
+    script:
+      - "python -m spacy_crowdcoref page corpus/passages.jsonl --output results/pages"
+    deps: ["corpus/passages.jsonl"]
+    outputs: ["results/pages"]
+
+  - name: prepare
+    help: "Check the crowd's labels and any gold, and convert them to JSONL"
+    script:
+      - "python -m spacy_crowdcoref.cli.project prepare [ ${vars.crowd} ] [ ${vars.gold} ]"
     outputs: ["corpus/crowd.jsonl", "corpus/gold.jsonl"]
     # Always run, as its inputs are variables. Later steps are skipped if the corpus is unchanged.
     no_skip: true
@@ -64,12 +96,12 @@ commands:
     help: "Learn who is reliable, from the crowd's labels alone"
     script:
       - >-
-        python -m spacy train configs/aggregator.cfg --output training
-        --paths.train corpus/crowd.jsonl --paths.dev corpus/crowd.jsonl
-        --paths.gold corpus/gold.jsonl --nlp.lang ${vars.lang} --system.seed ${vars.seed}
+        python -m spacy_crowdcoref.cli.project python -m spacy train configs/aggregator.cfg
+        --output training --paths.train corpus/crowd.jsonl --paths.dev corpus/crowd.jsonl
+        --nlp.lang ${vars.lang} --system.seed ${vars.seed}
         --components.crowdcoref_aggregator.method ${vars.method}
-        --components.crowdcoref_aggregator.encoder "${vars.encoder}"
-    deps: ["configs/aggregator.cfg", "corpus/crowd.jsonl", "corpus/gold.jsonl"]
+        --components.crowdcoref_aggregator.encoder [ ${vars.encoder} ]
+    deps: ["configs/aggregator.cfg", "corpus/crowd.jsonl"]
     outputs: ["training/model-last"]
 
   - name: infer
@@ -85,8 +117,8 @@ commands:
     help: "Add a resolver's reading of the text to the crowd's labels"
     script:
       - >-
-        python -m spacy_crowdcoref resolve corpus/crowd.jsonl
-        --resolver "${vars.resolver}" --output corpus/resolved.jsonl
+        python -m spacy_crowdcoref.cli.project resolve corpus/crowd.jsonl
+        --resolver [ ${vars.resolver} ] --output corpus/resolved.jsonl
     deps: ["corpus/crowd.jsonl"]
     outputs: ["corpus/resolved.jsonl"]
     # The resolver's own files may have changed. Topics that it has read are in its cache.
@@ -103,7 +135,7 @@ commands:
     help: "Score the chains against gold"
     script:
       - >-
-        python -m spacy_crowdcoref score corpus/gold.jsonl results/chains.jsonl
+        python -m spacy_crowdcoref.cli.project score corpus/gold.jsonl results/chains.jsonl
         --mentions key --singletons drop
     deps: ["corpus/gold.jsonl", "results/chains.jsonl"]
     no_skip: true
@@ -112,20 +144,42 @@ commands:
     help: "Explain the crowd and the consensus in results/report.html"
     script:
       - >-
-        python -m spacy_crowdcoref report corpus/crowd.jsonl --model training/model-last
-        --gold corpus/gold.jsonl --output results/report.html
+        python -m spacy_crowdcoref.cli.project report corpus/crowd.jsonl
+        --model training/model-last --gold corpus/gold.jsonl --output results/report.html
     deps: ["corpus/crowd.jsonl", "corpus/gold.jsonl", "training/model-last"]
     outputs: ["results/report.html"]
+
+  - name: plan
+    help: "Take the crowd's labels as a pilot, and forecast quality and cost"
+    script:
+      - >-
+        python -m spacy_crowdcoref.cli.project plan corpus/crowd.jsonl
+        --gold corpus/gold.jsonl --output results/plan.svg
+    deps: ["corpus/crowd.jsonl", "corpus/gold.jsonl"]
+    no_skip: true
+
+  - name: release
+    help: "Write a corpus that can be published, with its data card, to results/release"
+    script:
+      - >-
+        python -m spacy_crowdcoref release corpus/crowd.jsonl
+        --model training/model-last --output results/release
+    deps: ["corpus/crowd.jsonl", "training/model-last"]
+    outputs: ["results/release"]
 
   - name: train-english
     help: "Train the resolver that ships in spacy_crowdcoref/resolver/english"
     script:
-      - 'python scripts/train_english.py "${vars.resolver_data}" --output training/english'
+      - >-
+        python -m spacy_crowdcoref.cli.project python scripts/train_english.py
+        [ ${vars.resolver_data} ] --output training/english
     outputs: ["training/english"]
     no_skip: true
 
   - name: tables
     help: "Print Tables 3 and 5 of Li, Takamura and Ananiadou (2020) for a folder of MAS-XML"
     script:
-      - 'python benchmarks/paper_tables.py "${vars.masxml}" --encoder "${vars.paper_encoder}"'
+      - >-
+        python -m spacy_crowdcoref.cli.project python benchmarks/paper_tables.py
+        [ ${vars.masxml} ] --encoder [ ${vars.paper_encoder} ]
     no_skip: true

@@ -1,16 +1,21 @@
 """The package as users get it: installed outside the checkout, and run through spaCy's commands."""
 
 import re
+import shlex
 import shutil
 import site
 import subprocess
 import venv
+from dataclasses import replace
 
 import pytest
 from helpers import CROWD, ROOT, conll, python
 from test_masxml import STAND_OFF
+from weasel.util import load_project_config
 
-from spacy_crowdcoref import aggregate, read
+from spacy_crowdcoref import aggregate, read, train, write
+from spacy_crowdcoref.cli.main import main
+from spacy_crowdcoref.cli.project import main as project_step
 
 PIP_INSTALL = ["-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation"]
 
@@ -86,6 +91,25 @@ def test_workflow_all_takes_the_method_and_the_paths(project, crowd, gold):
     assert re.search(r"^CoNLL +\d+\.\d\d$", printed, re.MULTILINE)
     assert conll(gold, expected) < 1
     assert "simulated-1-skilled" in (project / "results" / "report.html").read_text()
+
+
+@pytest.mark.parametrize("gold", [{}, {"vars.gold": ""}], ids=["default", "empty"])
+def test_the_project_needs_no_gold(gold, project, crowd, monkeypatch, capsys):
+    """Each step is split as on Windows, where quotes would reach the program."""
+    own = [replace(t, id=f"own-{t.id}", tokens=[w[::-1] for w in t.tokens[::-1]]) for t in crowd]
+    write(own, project / "my crowd.jsonl")
+    monkeypatch.chdir(project)
+    overrides = {"vars.crowd": "my crowd.jsonl"} | gold
+    config = load_project_config(project, overrides=overrides)
+    scripts = {command["name"]: command["script"] for command in config["commands"]}
+    assert not any('"' in line or "'" in line for lines in scripts.values() for line in lines)
+    train(own, project / "training" / "model-last")
+    for step in ("prepare", "infer", "score", "report", "release"):
+        _, _, module, *words = shlex.split(*scripts[step], posix=False)
+        assert (project_step if module.endswith("project") else main)(words) == 0
+    assert "There is no gold" in capsys.readouterr().out
+    assert read(project / "results" / "chains.jsonl") == aggregate(own)
+    assert (project / "results" / "release" / "train.jsonl").stat().st_size
 
 
 def test_workflow_paper_prints_both_tables(project, tiny_encoder):

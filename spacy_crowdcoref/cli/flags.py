@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..aggregators.catalogue import DEFAULT_METHOD, methods
 from ..data.records import Topic
-from ..errors import CrowdCorefError
+from ..formats.common.protection import note_input
 from ..io.catalogue import writable
 from ..io.corpus import input_files, read, write_lazily, writer_for
 from ..scoring.corpus import SINGLETONS
@@ -171,14 +171,11 @@ def settings_of(arguments: Namespace) -> "Settings":
 
 
 def check_output(arguments: Namespace) -> None:
-    writer_for(arguments.output, arguments.target_format)
     if arguments.output.is_file():
-        check_no_input(arguments.output, (path for path, _ in input_files(arguments.inputs)))
-
-
-def check_no_input(output: Path, inputs: Iterable[Path]) -> None:
-    if output.is_file() and any(path.exists() and path.samefile(output) for path in inputs):
-        raise CrowdCorefError(f"{output}: is also an input, which would be lost; name another file")
+        # An output inside an input folder would otherwise be refused only after the work.
+        for path, _ in input_files(arguments.inputs):
+            note_input(path)
+    writer_for(arguments.output, arguments.target_format)
 
 
 def write_output(topics: Iterable[Topic], arguments: Namespace) -> None:
