@@ -125,10 +125,11 @@ class Trial:
             return db.execute(sql).fetchall()
 
     def audit(self) -> bool:
-        rows, acknowledged = self.query(STORED), self.ledger.acknowledged
-        stored = {key: (name, topic, json.loads(labels)) for key, name, topic, labels, *_ in rows}
+        # First, since any command lets idle claims expire, and late work may then take their place.
         output = self.folder / "annotations.jsonl"
         command("export", self.folder, "--annotations", "--output", output)
+        rows, acknowledged = self.query(STORED), self.ledger.acknowledged
+        stored = {key: (name, topic, json.loads(labels)) for key, name, topic, labels, *_ in rows}
         exported = sum(len(topic.annotations) for topic in read(output))
         # A reviewer's settlements of one topic are exported as one annotation.
         votes = len(
