@@ -74,6 +74,7 @@ class Questions(Strict):
 
 
 class Consensus(Strict):
+    method: Literal["", "crowdcoref.Entity.v1", "crowdcoref.Entity.v2"]
     every_seconds: Positive
     confidence: Share
     unsure_share: Share

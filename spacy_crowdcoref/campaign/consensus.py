@@ -11,7 +11,7 @@ from ..passages.stitching import Stitched, stitch_topic
 from . import spending, stages
 from .config import Config, in_force
 from .counting import asked_by
-from .database import Database, Row, put_setting, reading, scalar
+from .database import Database, Row, put_setting, reading, scalar, setting
 from .kinds import TEXT
 from .labels import labelled_topics
 from .rounds import Round
@@ -57,6 +57,10 @@ class Assessment(NamedTuple):
     stitched: list[Stitched]
 
 
+def method_of(db: Database, config: Config) -> str:
+    return config.consensus.method or setting(db, "method")
+
+
 def is_stale(db: Database) -> bool:
     return bool(scalar(db, "SELECT 1 FROM topics WHERE aggregated != fingerprint"))
 
@@ -74,6 +78,7 @@ def assess(db: Database) -> Assessment:
     """Aggregate one moment's labels. Only reads."""
     with reading(db):
         config, crowd = in_force(db), labelled_topics(db)
+        method = method_of(db, config)
         next_round = Round.due(db, config)
         touched = db.execute(_TOUCHED).fetchall()
         names = {name for (name,) in db.execute("SELECT name FROM topics WHERE is_linking")}
@@ -85,7 +90,7 @@ def assess(db: Database) -> Assessment:
     if crowd:
         from ..api.aggregation import aggregate
 
-        results = consensus = aggregate(crowd)
+        results = consensus = aggregate(crowd, method=method)
         reliability = consensus.reliability
     by_id = {result.id: result for result in results}
     questions = next_round.questions(crowd, results) if config.asks_questions else {}

@@ -128,7 +128,12 @@ def _number(claims: Sequence[Row], *kinds: str) -> int:
 def _judging(config: Config) -> object:
     """The settings that go into a topic's findings."""
     questions = config.questions.model_dump() if config.asks_questions else None
-    return config.consensus.confidence, config.review.max_mentions, questions
+    return (
+        config.consensus.method,
+        config.consensus.confidence,
+        config.review.max_mentions,
+        questions,
+    )
 
 
 def _fingerprint(claims: Sequence[Row], settings: object = None) -> int:

@@ -35,14 +35,16 @@ def checked_answer(brief: Brief, submitted: Mapping[str, Any]) -> Annotation:
         marks[ASKED_ONLY] = True
     if brief.rules.suggestions:
         marks[SUGGESTIONS] = True
-    return replace(answer, extra=marks or None)
+    return replace(answer, extra=marks) if marks else answer
 
 
 def _fixes(brief: Brief, answer: Annotation, submitted: Mapping[str, Any]) -> dict[str, Any]:
+    if not submitted.get(FIXES):
+        return {}
     fixes = fixes_of(replace(answer, extra={FIXES: submitted.get(FIXES)}))
     _refuse(set(fixes.values()) - named(answer), "is said to be a fix, and is not in the answer")
     _refuse(fixes.keys() - _offered(brief), "is said to be fixed, and was not offered")
-    return {FIXES: list(fixes.items())} if fixes else {}
+    return {FIXES: list(fixes.items())}
 
 
 def _kept(brief: Brief, answer: Annotation, submitted: Mapping[str, Any]) -> dict[str, Any]:

@@ -2,13 +2,11 @@ import asyncio
 import time
 import warnings
 from contextlib import ExitStack
-from functools import partial
 
 import pytest
 from campaigning import gold_text, served, write_settings
 
 from spacy_crowdcoref import read, write
-from spacy_crowdcoref.api import aggregation
 from spacy_crowdcoref.campaign.folder import Campaign
 from spacy_crowdcoref.campaign.server import child
 
@@ -27,11 +25,8 @@ def aggregating_in_a_thread(monkeypatch):
 
 
 @pytest.fixture
-def launch(tmp_path, aggregating_in_a_thread, monkeypatch):
+def launch(tmp_path, aggregating_in_a_thread):
     """Creates a campaign and serves it. Topics are given by role: as records, or as a count."""
-    # The tests rest on which mentions are unsure, and a released method never changes that.
-    pinned = partial(aggregation.aggregate, method="crowdcoref.Entity.v1")
-    monkeypatch.setattr(aggregation, "aggregate", pinned)
     with ExitStack() as stack:
 
         def launch(settings=None, task=1, **gold):

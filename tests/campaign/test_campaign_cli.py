@@ -14,6 +14,7 @@ from spacy_crowdcoref import Topic, read
 from spacy_crowdcoref.campaign.config import TEMPLATE
 from spacy_crowdcoref.campaign.folder import Campaign
 from spacy_crowdcoref.cli import campaign as commands
+from spacy_crowdcoref.data.confidence import UNSURE_BELOW
 
 FORMULA = '=HYPERLINK("x", "a,b")'
 
@@ -82,6 +83,10 @@ def test_settings_may_be_saved_on_windows(campaign, folder):
     settings = TEMPLATE.read_text().replace("annotators = 3", "annotators = 2")
     (folder / "campaign.toml").write_text(settings, "utf-8-sig", newline="\r\n")
     assert "Annotations: 0 of 24" in campaign("status", folder)[1]
+
+
+def test_unsure_means_here_what_it_means_elsewhere():
+    assert tomllib.loads(TEMPLATE.read_text())["consensus"]["confidence"] == UNSURE_BELOW
 
 
 def test_every_setting_is_documented():

@@ -3,10 +3,12 @@
 import csv
 import json
 import re
+from random import Random
 
+import pytest
 from annotating import press
 from browsing import click, download, expect_refusals, heading
-from campaigning import IT_IS_BOB, MENTIONS, RIGHT, SINGLETONS
+from campaigning import IT_IS_BOB, LATEST, MENTIONS, RIGHT, SINGLETONS
 from playwright.sync_api import expect
 
 from spacy_crowdcoref import read
@@ -115,6 +117,21 @@ def test_a_topic_shows_who_did_it_its_chains_and_why_it_waits(launch, page):
     expect(panel(page, "task0")).to_contain_text("Withdrawn")
     click(page, "Undo")
     expect(panel(page, "task0")).to_contain_text("Waits for a reviewer")
+
+
+@pytest.mark.filterwarnings("ignore:.* as a copy would")
+def test_suspected_copies_are_named(launch, page):
+    site, random = launch(LATEST | {"assignment.annotators": 5}, task=12), Random(0)
+    workers = {name: site.invite(name) for name in ("ann", "bob", "cleo", "twin1", "twin2")}
+    for _ in range(12):
+        shuffled = random.sample(MENTIONS, len(MENTIONS))
+        for name, worker in workers.items():
+            worker.do([shuffled[:3], shuffled[3:6], shuffled[6:]] if "twin" in name else RIGHT)
+    site.aggregate()
+    page.goto(site.organiser_link)
+    flagged = panel(page, "Workers").locator("tr", has_text="suspected copy")
+    expect(flagged).to_contain_text(["Answers like twin2", "Answers like twin1"])
+    expect(flagged).to_have_count(2)
 
 
 def test_a_double_click_is_one_action_and_the_page_says_which(launch, page):

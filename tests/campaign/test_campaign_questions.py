@@ -15,6 +15,7 @@ from campaigning import (
     BOB,
     IT_IS_BOB,
     IT_IS_NEW,
+    LATEST,
     MENTIONS,
     RIGHT,
     SINGLETONS,
@@ -195,7 +196,9 @@ def test_simulated_workers_never_exceed_the_budget_although_the_server_is_killed
     folder = Campaign.create(tmp_path / "study", by_role).path
     settings = {"questions.budget_labels": budget, "questions.confidence": 1}
     settings |= {"consensus.every_seconds": 0.05, "limits.requests_per_minute": 10**6}
-    write_settings(folder, ASKING | settings | {"assignment.gold_every": 5, "questions.overlap": 5})
+    write_settings(
+        folder, ASKING | LATEST | settings | {"assignment.gold_every": 5, "questions.overlap": 5}
+    )
 
     def keep_working(worker):
         try:

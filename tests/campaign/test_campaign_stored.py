@@ -10,7 +10,7 @@ import pytest
 from campaigning import RIGHT, Worker, gold_text, name_of, served
 from helpers import ROOT
 
-from spacy_crowdcoref import read
+from spacy_crowdcoref import aggregate, read
 from spacy_crowdcoref.campaign.folder import Campaign
 
 STORED = ROOT / "tests" / "stored" / "1"
@@ -33,6 +33,7 @@ def test_it_exports_what_it_did_then(run, folder, tmp_path):
         assert new.startswith(f"{old},")
     run("campaign", "export", folder, "--output", chains)
     assert read(chains)[0].to_dict()["clusters"] == RIGHT
+    assert read(chains) == aggregate(read(labels), method="crowdcoref.Entity.v1")
 
 
 def test_a_workers_link_still_leads_to_their_draft(folder):
@@ -65,3 +66,17 @@ def test_what_the_first_release_decided_stands(run, folder):
     assert state["progress"]["extra_annotations"] == 1
     with Campaign.open(folder).connected() as db:
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
+
+
+def test_a_campaign_of_version_2_goes_on_from_linking_and_questions(campaign, export, tmp_path):
+    stored = STORED.with_name("2")
+    folder = shutil.copytree(stored / "campaign", tmp_path / "stored")
+    campaign("pay", folder, "--output", tmp_path / "pay.csv")
+    then = (stored / "campaign-pay.csv").read_text("utf-8").splitlines()
+    for old, new in zip(then, (tmp_path / "pay.csv").read_text("utf-8").splitlines(), strict=True):
+        assert new.startswith(old)
+    with served(folder) as site:
+        assert export(site, "--annotations") == read(stored / "campaign-annotations.jsonl")
+        task = site.invite("simulated-2").claim()
+        assert (task["config"]["mode"], task["draft"]) == ("questions", ["half"])
+        assert site.overview()["texts"][0]["linking"] == 1

@@ -3,7 +3,7 @@
 import pytest
 from annotating import annotate_as, read_member
 from browsing import click, hand_in, heading
-from campaigning import annotators, refused, served, write_settings
+from campaigning import LATEST, UNSURE_BELOW, annotators, refused, served, write_settings
 from playwright.sync_api import expect
 
 from spacy_crowdcoref import Annotation, Topic, aggregate, stitch
@@ -44,7 +44,7 @@ def work(worker):
 def site(campaign, file, tmp_path, aggregating_in_a_thread):
     messages = campaign("create", tmp_path / "study", file(story()), "--mentions", 8)[2]
     assert "Split 1 long text into 3 passages" in messages
-    write_settings(tmp_path / "study", {"assignment.annotators": 1})
+    write_settings(tmp_path / "study", LATEST | {"assignment.annotators": 1})
     with served(tmp_path / "study") as site:
         yield site
 
@@ -96,7 +96,9 @@ def test_linking_waits_for_every_passage_and_an_early_export_says_so(site, campa
     (early,) = export(site)
     assert "passages without an annotation" in export.messages
     assert "still need linking" in export.messages
-    assert site.progress()["unsure_mentions"] == sum(link.confidence < 0.7 for link in early.links)
+    assert site.progress()["unsure_mentions"] == sum(
+        link.confidence < UNSURE_BELOW for link in early.links
+    )
     slow.submit(held, by_name(held["config"]["task"]))
     site.aggregate()
     assert text_row(site)["stage"] == "linking"

@@ -8,10 +8,12 @@ from campaigning import (
     BOB,
     IT_IS_BOB,
     IT_IS_NEW,
+    LATEST,
     MAP,
     RIGHT,
     SINGLETONS,
     TOWN,
+    UNSURE_BELOW,
     annotators,
     gold_text,
     served,
@@ -23,7 +25,6 @@ from campaigning import (
 from spacy_crowdcoref import aggregate
 from spacy_crowdcoref.campaign import exports
 from spacy_crowdcoref.campaign.folder import Campaign
-from spacy_crowdcoref.data.confidence import UNSURE_BELOW
 
 ONE_EACH, TWO_EACH = {"assignment.annotators": 1}, {"assignment.annotators": 2}
 HER_IS_NEW = [ANN[:2], BOB, ANN[2:], MAP, TOWN]
@@ -238,7 +239,7 @@ def test_the_page_and_the_exports_agree_whatever_happens(tmp_path, wait, mode):
         tmp_path / "study", {"task": [gold_text(f"t{n}") for n in range(4)]}
     ).path
     settings = {"review.mode": mode, "consensus.budget": 2, "limits.requests_per_minute": 10**6}
-    write_settings(folder, TWO_EACH | settings | {"consensus.confidence": DEMANDING})
+    write_settings(folder, TWO_EACH | LATEST | settings | {"consensus.confidence": DEMANDING})
     study = Study(Random(mode), wait)
     for _restart in range(3):
         with served(folder) as site:

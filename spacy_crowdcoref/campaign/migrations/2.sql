@@ -2,6 +2,10 @@
 -- "derived" follow from those and from the settings, and counting.py makes them again whenever
 -- either changes. upgrade.py fills in what SQL cannot.
 
+-- The method with which the campaign began. Only a stored campaign has settings at this point.
+INSERT INTO settings SELECT 'method', iif(count(*), 'crowdcoref.Entity.v1', 'crowdcoref.Entity.v2')
+FROM settings;
+
 DROP VIEW counted;
 DROP INDEX topics_by_need;
 
