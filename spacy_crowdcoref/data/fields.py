@@ -1,6 +1,7 @@
 """Checks that turn plain JSON values into the fields of a record."""
 
 import re
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from numbers import Integral
@@ -103,9 +104,15 @@ def as_clusters(value: Any) -> tuple[Cluster, ...]:
 
 def as_tokens(value: Any) -> tuple[str, ...]:
     tokens = tuple(as_list(value, "'tokens'"))
-    for index, token in enumerate(tokens):
-        if not isinstance(token, str) or not token:
-            raise CrowdCorefError(f"token {index} must be a non-empty string, not {show(token)}")
+    if set(map(type, tokens)) == {str} and all(tokens):
+        # A corpus then holds each word once.
+        tokens = tuple(map(sys.intern, tokens))
+    else:
+        for index, token in enumerate(tokens):
+            if not isinstance(token, str) or not token:
+                raise CrowdCorefError(
+                    f"token {index} must be a non-empty string, not {show(token)}"
+                )
     check_unicode("".join(tokens), "'tokens'")
     return tokens
 

@@ -60,7 +60,7 @@ class Link:
         return cls(**fields.split_fields(data, "a link", required=required, optional=optional))
 
     def to_dict(self) -> dict[str, Any]:
-        data: dict[str, Any] = {"mention": list(self.mention), "label": self.label}
+        data: dict[str, Any] = {"mention": [*self.mention], "label": self.label}
         if self.antecedents:
             data["antecedents"] = _plain(self.antecedents)
         if self.confidence is not None:
@@ -217,7 +217,7 @@ class Topic:
         if self.mentions is not None:
             _set(self, "mentions", fields.as_mentions(self.mentions, "'mentions'"))
         given = fields.as_list(self.annotations, "'annotations'")
-        offered = {span: span for span in self.mentions or ()} if given else {}
+        offered = {span: (span,) for span in self.mentions or ()} if given else {}
         # Annotators mostly agree, and then share one link.
         make_link = cache(unchecked_link)
         annotations, unchecked = [], []
@@ -392,7 +392,7 @@ def _labels_to_dict(record: Annotation | Topic) -> dict[str, Any]:
 
 
 def _plain(mentions: Iterable[Mention]) -> list[list[int]]:
-    return list(map(list, mentions))
+    return [[start, end] for start, end in mentions]
 
 
 def _with_extra(data: dict[str, Any], extra: Mapping[str, Any] | None) -> dict[str, Any]:

@@ -5,15 +5,14 @@ Spans are looked up among the topic's offered mentions, which checks them and sh
 """
 
 from collections.abc import Callable
-from itertools import chain
 from typing import Any, TypeVar
 
 from .fields import DO, LABELS, PR, Cluster, Mention, first_repeat
 
 T = TypeVar("T")
 
-# Each offered mention under itself.
-Offered = dict[Mention, Mention]
+# For each offered mention, a tuple of it alone. Most clusters and most antecedents are that.
+Offered = dict[Mention, tuple[Mention]]
 
 _LABELS = dict(zip(LABELS, LABELS, strict=True))
 _MISFITS = (KeyError, TypeError, ValueError)
@@ -22,21 +21,22 @@ _MISFITS = (KeyError, TypeError, ValueError)
 def clusters_on(offered: Offered, value: Any) -> tuple[Cluster, ...] | None:
     if type(value) is not list:
         return None
-    clusters = []
+    clusters: list[Cluster] = []
+    spans: list[Mention] = []
     try:
         for cluster in value:
             if type(cluster) is not list or not cluster:
                 return None
-            spans = []
             for span in cluster:
                 start, end = span
                 if type(span) is not list or type(start) is not int or type(end) is not int:
                     return None
-                spans.append(offered[start, end])
-            clusters.append(tuple(spans))
+                alone = offered[start, end]
+                spans += alone
+            clusters.append(alone if len(cluster) == 1 else tuple(spans[-len(cluster) :]))
     except _MISFITS:
         return None
-    return None if first_repeat(list(chain.from_iterable(clusters))) else tuple(clusters)
+    return None if first_repeat(spans) else tuple(clusters)
 
 
 def links_on(
@@ -50,15 +50,15 @@ def links_on(
         for link in value:
             if type(link) is not dict or len(link) != 2 + ("antecedents" in link):
                 return None
-            mention, label = offered[_key(link["mention"])], _LABELS[link["label"]]
+            (mention,), label = offered[_key(link["mention"])], _LABELS[link["label"]]
             given = link.get("antecedents", [])
             antecedents: tuple[Mention, ...] = ()
             if type(given) is not list or (label not in (DO, PR) if given else label == DO):
                 return None
             if len(given) == 1:
-                antecedents = (offered[_key(given[0])],)
+                antecedents = offered[_key(given[0])]
             elif given:
-                antecedents = tuple(sorted({offered[_key(span)] for span in given}))
+                antecedents = tuple(sorted({offered[_key(span)][0] for span in given}))
             if mention in antecedents:
                 return None
             links[mention] = make(mention, label, antecedents)

@@ -4,9 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from ..data.confidence import ALTERNATIVES
 from ..data.records import Topic
 from ..errors import CrowdCorefError
+from ..runtime.progress import track
 from .common import jsonfile
+from .common.files import write_lines
 from .common.format import Format, Input
 from .common.losses import Losses
 
@@ -25,7 +28,18 @@ def _topic(record: Mapping[str, Any], _: int) -> Topic:
 
 
 def write(topics: Iterable[Topic], path: Path, losses: Losses) -> None:
-    jsonfile.write_records(path, ((topic.id, topic.to_dict()) for topic in topics))
+    write_lines(path, map(_line, track(topics, "Writing", "topics")))
+
+
+def _line(topic: Topic) -> str:
+    plain = {"tokens", "spaces", "sentence_starts", "mentions", "clusters"}
+    if {key for link in topic.links or () if link.extra for key in link.extra} <= {ALTERNATIVES}:
+        plain.add("links")
+    members = (
+        (jsonfile.dumps_plain if key in plain else jsonfile.dumps)(topic.id, {key: value})[1:-1]
+        for key, value in topic.to_dict().items()
+    )
+    return "{" + ", ".join(members) + "}"
 
 
 FORMAT = Format(
