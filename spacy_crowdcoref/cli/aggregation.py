@@ -12,6 +12,7 @@ from ..data.pseudonyms import Pseudonyms
 from ..data.records import Topic
 from ..errors import CrowdCorefError, warn
 from ..io.corpus import read_lazily
+from ..runtime.collector import WHOLE_CORPUS, patient_collector
 from .flags import (
     AddCommand,
     add_encoder_settings,
@@ -32,6 +33,7 @@ from .tables import reliability_table
 
 if TYPE_CHECKING:
     from ..engine.engine import Engine
+    from ..engine.settings import Settings
 
 
 def add_commands(command: AddCommand) -> None:
@@ -71,20 +73,14 @@ def _add_fitting(parser: ArgumentParser) -> None:
 
 
 def aggregate(arguments: Namespace) -> None:
-    from ..api.aggregation import engine_for, run
+    from ..api.aggregation import engine_for
     from ..engine.runs import stream
 
     check_output(arguments)
     settings, quality = settings_of(arguments), Quality()
     # Fitting, recalibrating and finding every name all need the whole corpus at once.
     if settings.model is None or settings.gold is not None or arguments.pseudonyms:
-        topics = read_inputs(arguments)
-        done = run(topics, settings)
-        engine, results = done.engine, done.results
-        if arguments.pseudonyms:
-            results = Pseudonyms.of(topics).topics(results)
-        write_output(_counted(results, quality), arguments)
-        notes = [*engine.aggregator.notes(), *map(str, filter(None, [done.calibration]))]
+        engine, notes = _aggregate_whole(arguments, settings, quality)
     else:
         engine, notes = engine_for(settings), []
         lazily = read_lazily(arguments.inputs, **reading_settings(arguments))
@@ -92,6 +88,21 @@ def aggregate(arguments: Namespace) -> None:
             write_output(_counted(streamed, quality), arguments)
     calibrated = engine.aggregator.calibrated or settings.gold is not None
     _say(*notes, quality.sentence(calibrated=calibrated))
+
+
+@patient_collector(WHOLE_CORPUS)
+def _aggregate_whole(
+    arguments: Namespace, settings: "Settings", quality: Quality
+) -> tuple["Engine", list[str]]:
+    """The corpus is freed on return, before the collector could search it."""
+    from ..api.aggregation import run
+
+    topics = read_inputs(arguments)
+    done = run(topics, settings)
+    results = Pseudonyms.of(topics).topics(done.results) if arguments.pseudonyms else done.results
+    write_output(_counted(results, quality), arguments)
+    notes = [*done.engine.aggregator.notes(), *map(str, filter(None, [done.calibration]))]
+    return done.engine, notes
 
 
 def _counted(results: Iterable[Topic], quality: Quality) -> Iterator[Topic]:

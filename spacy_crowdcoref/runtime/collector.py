@@ -5,19 +5,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 _OBJECTS_PER_COLLECTION = 100_000
+# For a command that keeps nearly all that it makes, and then ends.
+WHOLE_CORPUS = 10_000_000
 
 
 @contextmanager
-def patient_collector() -> Iterator[None]:
+def patient_collector(objects: int = _OBJECTS_PER_COLLECTION) -> Iterator[None]:
     """Records hold no cycles, and searching millions of them for some can double a run's time.
 
     Only the call that raised the threshold lowers it, so calls may nest, or overlap in threads.
     """
     usual = gc.get_threshold()
     # A threshold of 0 turns collection off.
-    raises = 0 < usual[0] < _OBJECTS_PER_COLLECTION
+    raises = 0 < usual[0] < objects
     if raises:
-        gc.set_threshold(_OBJECTS_PER_COLLECTION)
+        gc.set_threshold(objects)
     try:
         yield
     finally:
