@@ -31,7 +31,7 @@ class Tally:
         # Where trusted annotators have decided, only their agreement with each other counts.
         weight = np.where(block.settled[rows.mention], rows.trusted, weight)
         # By hypothesis.
-        self.backing = sums(hypotheses.of_claim, block.shares.T @ weight, len(hypotheses))
+        self.backing = sums(hypotheses.of_claim, block.by_claim(weight), len(hypotheses))
         # By mention: all the votes, those for the decision, and the reading's probability of it.
         self.cast = sums(rows.mention, weight, block.count)
         self.agreeing = self.cast * block.surely_new

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.sparse import csr_matrix
 
 from ..decisions import distinct
 from ..ragged import cuts, group_by, starts_of, sums
-from ..votes import NO_TARGET, Bools, Ints, Readings
+from ..votes import NO_TARGET, Bools, Floats, Ints, Readings
 from .evidence import KINDS, NEW, OLD, Evidence
 from .rates import ANSWERS
 from .words import FORMS, Small
@@ -56,15 +55,15 @@ class Block(Stretch):
         self.partial_rows = np.flatnonzero(evidence.partial)
         # A trusted vote rules out the other hypotheses, and needs no weight beside that.
         self.weight = evidence.weight * ~evidence.trusted
-        # (rows, truth) the row's cell in a table by annotator, question, form, truth, answer.
-        # What an annotator could not say looks like a new entity to them.
-        kinds = np.arange(KINDS)
-        looks = np.stack([kinds, np.where(kinds == OLD, OLD, NEW)]) * ANSWERS
+        # The row's cell in a table by annotator, question, form, truth and answer, if truth is 0.
         table = (self.annotator * 2 + evidence.is_question) * FORMS + self.form[evidence.mention]
-        given = table * KINDS * ANSWERS + evidence.kind
-        self.cell = given[:, None] + looks.take(evidence.clusters_only, axis=0)
+        self.cell = table * KINDS * ANSWERS + evidence.kind
 
         self._list_claims()
+
+    def by_claim(self, weight: Floats | Bools) -> Floats:
+        """The rows' weights, shared out over the claims that they back."""
+        return sums(self.backed, self.share * weight[self.backer], len(self.claims.mention))
 
     def _list_claims(self) -> None:
         """The distinct things said of each mention. An OLD claim names one earlier mention."""
@@ -79,10 +78,10 @@ class Block(Stretch):
         doubtful = np.flatnonzero(in_doubt)
         # What everyone calls new is new. Such mentions are often half of all, and get no claims.
         self.surely_new = (self.row_counts > 0) & ~in_doubt
-        self.surely_new_cells = self.cell[self.surely_new[evidence.mention], NEW]
+        self.surely_new_cells = self.cell[self.surely_new[evidence.mention]] + NEW * ANSWERS
         members = np.flatnonzero(in_doubt[evidence.mention][evidence.member_row])
         # Which row backs which claim, and with what share of itself.
-        self.backer = evidence.member_row[members]
+        self.backer = evidence.member_row[members].astype(np.int64)
         sizes = np.bincount(self.backer, minlength=len(evidence.mention))
         self.share = 1 / sizes[self.backer]
         # "New" is always possible, even where nobody says so.
@@ -104,12 +103,9 @@ class Block(Stretch):
         self.read_probability = sums(
             claim[len(claim) - len(read_mention) :], readings.probability[listed], count
         )
-        self.shares = csr_matrix(
-            (self.share, self.backed, np.append(0, sizes.cumsum())), shape=(len(sizes), count)
-        )
         self.old_claims = np.flatnonzero(self.claims.joins)
-        self.voted_claims = np.flatnonzero(self.shares.T @ evidence.is_vote)
-        self.trusted_claims = np.flatnonzero(self.shares.T @ evidence.trusted)
+        self.voted_claims = np.flatnonzero(self.by_claim(evidence.is_vote))
+        self.trusted_claims = np.flatnonzero(self.by_claim(evidence.trusted))
 
         # How many votes name each OLD claim's antecedent. A trusted one outweighs all the others.
         weight = np.where(evidence.trusted, self.row_counts.max(), evidence.is_vote)

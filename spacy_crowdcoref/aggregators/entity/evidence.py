@@ -49,7 +49,7 @@ class Evidence:
         members = slice(*np.searchsorted(self.member_row, [rows.start, rows.stop]))
         own = {name: column[rows] for name, column in vars(self).items()}
         own["mention"] = self.mention[rows] - mentions.start
-        own["member_row"] = self.member_row[members] - rows.start
+        own["member_row"] = self.member_row[members] - int(rows.start)
         own["member"] = self.member[members]
         return Evidence(**own)
 
@@ -106,10 +106,10 @@ def _members(votes: Votes, kind: Ints, vote: Ints, target: Ints) -> tuple[Ints, 
         rows, current = rows[further], previous[current[further]]
         levels.append((rows, votes.target[current]))
     sizes = np.bincount(np.concatenate([rows for rows, _ in levels]))
-    starts, member = starts_of(sizes), np.empty(sizes.sum(), dtype=np.int64)
+    starts, member = starts_of(sizes), np.empty(sizes.sum(), dtype=np.int32)
     for depth, (rows, members) in enumerate(levels):
         member[starts[rows] + depth] = members
-    return np.repeat(np.arange(len(sizes)), sizes), member
+    return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes), member
 
 
 def _limits(votes: Votes, kind: Ints) -> tuple[Bools, Bools, Bools]:

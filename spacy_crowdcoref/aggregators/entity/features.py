@@ -146,18 +146,26 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
 
 
 def _match(words: Words, mention: Ints, antecedent: Ints) -> Small:
+    match = np.full(len(mention), UNLIKE, dtype=np.int8)
+    # Most pairs share no word. With a bit for each word, one step rules out nearly all of those.
+    ids = np.vstack([words.content, words.last_word])
+    bits = np.bitwise_or.reduce((ids != ABSENT) << (ids % 64))
+    pairs = np.flatnonzero((bits[mention] & bits[antecedent]) != 0)
+    mention, antecedent = mention[pairs], antecedent[pairs]
+
     shared = np.zeros(len(mention), dtype=np.int8)
     others = [column[antecedent] for column in words.content]
     for column in words.content:
         word = column[mention]
         shared += (word != ABSENT) & np.logical_or.reduce([word == other for other in others])
     size = (words.content != ABSENT).sum(axis=0, dtype=np.int8)
-    return _first_true(
+    match[pairs] = _first_true(
         words.string[mention] == words.string[antecedent],  # SAME_STRING
         words.last_word[mention] == words.last_word[antecedent],  # SAME_LAST_WORD
         (shared > 0) & (shared == np.minimum(size[mention], size[antecedent])),  # CONTAINED
         shared > 0,  # OVERLAPPING
     )
+    return match
 
 
 def _cosines(context: Floats, mention: Ints, antecedent: Ints) -> Floats:

@@ -73,6 +73,8 @@ class Posterior:
         self.block, self.parameters = block, parameters
         self.rates = parameters.rates.of(block.annotators)
         self.hypotheses = hypotheses = Hypotheses(block, history.entity)
+        # The hypothesis that each of the block's `backer` rows names.
+        self._named = hypotheses.of_claim[block.backed]
         sizes = block.row_counts[hypotheses.mention]
         self.entry_hypothesis, self.entry_row = expand(block.row_starts[hypotheses.mention], sizes)
 
@@ -96,7 +98,7 @@ class Posterior:
         ranking, old = choices.ranking, hypotheses.old
         mention, entity = hypotheses.mention[old] + own.start, hypotheses.target[old]
         self._pair_place, pairs, members = ranking.members(own, history.entity, mention, entity)
-        self._pair_pattern = ranking.pattern[pairs]
+        self._pair_pattern = ranking.pattern[pairs].astype(np.int64)
         self._pair = choices.odds[self._pair_pattern] / choices.total[mention][self._pair_place]
 
         self._size = history.size[entity] + members
@@ -130,7 +132,8 @@ class Posterior:
 
     def of_rows(self, values: Floats) -> Floats:
         """For each row, the mean of a value over the hypotheses that it names."""
-        return np.asarray(self.block.shares @ values[self.hypotheses.of_claim])
+        block = self.block
+        return sums(block.backer, block.share * values[self._named], len(block.cell))
 
     def _stray_chance(self) -> Floats:
         """Equation 4: the chance of each row's antecedents if the answer is wrong.
@@ -152,7 +155,7 @@ class Posterior:
         """For each entry, the share of the row's antecedents that are in the hypothesis."""
         block, hypotheses = self.block, self.hypotheses
         offset = starts_of(sizes) - block.row_starts[hypotheses.mention]
-        entry = offset[hypotheses.of_claim][block.backed] + block.backer
+        entry = offset[self._named] + block.backer
         return sums(entry, block.share, len(self.entry_row))
 
     def _cells(self, history: History) -> Ints:
@@ -165,7 +168,10 @@ class Posterior:
             asked = np.flatnonzero(block.evidence.partial[row] & (truth == OLD))
             met = history.has_met(block, row[asked], hypotheses.target[hypothesis[asked]])
             truth[asked[~met]] = NEW
-        return np.asarray(block.cell.ravel()[row * KINDS + truth])
+        if ((hypotheses.kind != NEW) & (hypotheses.kind != OLD)).any():
+            # What an annotator could not say looks like a new entity to them.
+            truth[block.evidence.clusters_only[row] & (truth != OLD)] = NEW
+        return np.asarray(block.cell[row] + truth * ANSWERS)
 
     def _answer_likelihood(self, share: Floats) -> Floats:
         """Equation 5, for each entry."""

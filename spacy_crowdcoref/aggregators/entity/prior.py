@@ -188,6 +188,6 @@ def _patterns(*choices: Slots, width: int) -> tuple[csr_matrix, list[Ints]]:
         row, column = np.nonzero(table != NO_FEATURE)
         shape = (count, width)
         tables.append(csr_matrix((np.ones(len(row)), (row, table[row, column])), shape=shape))
-        patterns.append(pattern + used)
+        patterns.append((pattern + used).astype(np.int32))
         used += count
     return vstack(tables, format="csr"), patterns
