@@ -61,6 +61,11 @@ def method_of(db: Database, config: Config) -> str:
     return config.consensus.method or setting(db, "method")
 
 
+def is_calibrated(db: Database, config: Config) -> bool:
+    """Whether the confidences say how many errors to expect."""
+    return method_of(db, config) != "crowdcoref.Entity.v1"
+
+
 def is_stale(db: Database) -> bool:
     return bool(scalar(db, "SELECT 1 FROM topics WHERE aggregated != fingerprint"))
 
@@ -181,5 +186,6 @@ def record_reliability(db: Database, reliability: Reliability) -> None:
         "UPDATE workers SET reliability = ?, copy_group = ? WHERE name = ?",
         [(row["reliability"], row.get("copy_group", 0), name) for name, row in reliability.items()],
     )
-    spending.note_progress(db)
+    if is_calibrated(db, in_force(db)):
+        spending.note_progress(db)
     put_setting(db, AGGREGATED_AT, str(time.time()))

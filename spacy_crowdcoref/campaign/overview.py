@@ -9,7 +9,7 @@ from typing import Any
 from . import spending, stages, texts
 from .changes import NOTICE
 from .config import Config
-from .consensus import AGGREGATED_AT, is_stale
+from .consensus import AGGREGATED_AT, is_calibrated, is_stale
 from .database import Database, Row, scalar, setting
 
 # Of the work done here, apart from `imported`.
@@ -80,7 +80,8 @@ def progress(db: Database, config: Config) -> dict[str, Any]:
 
 def _spending(db: Database, config: Config) -> dict[str, Any]:
     spent, (errors, mentions) = spending.spending(db), spending.expected_errors(db)
-    history = db.execute("SELECT * FROM history ORDER BY labels").fetchall()
+    query = "SELECT * FROM history ORDER BY labels"
+    history = db.execute(query).fetchall() if is_calibrated(db, config) else []
     step = ceil(len(history) / _MOST_POINTS) or 1
     rules = config.questions if config.asks_questions else None
     return {
@@ -91,7 +92,7 @@ def _spending(db: Database, config: Config) -> dict[str, Any]:
         "hours": round(spent.paid.seconds / 3600, 3),
         "budget_labels": (rules and rules.budget_labels) or None,
         "budget_hours": (rules and rules.budget_hours) or None,
-        "expected_errors": round(errors, 1),
+        "expected_errors": round(errors, 1) if history and mentions else None,
         "annotated_mentions": mentions,
         "history": [dict(point) for point in history[::-step][::-1]],
     }

@@ -301,8 +301,8 @@ def _print_spending(spending: Mapping[str, Any]) -> None:
         f"Spent: {spending['labels']:,}{labels} labels ({spending['questions']:,} on questions), "
         f"and {spending['hours']:.1f}{hours} hours"
     )
-    if mentions := spending["annotated_mentions"]:
-        print(f"Expected errors: {spending['expected_errors']:,.0f} in {mentions:,} mentions")
+    if (errors := spending["expected_errors"]) is not None:
+        print(f"Expected errors: {errors:,.0f} in {spending['annotated_mentions']:,} mentions")
 
 
 def _printable(name: str) -> str:

@@ -8,11 +8,10 @@ from http.client import HTTPException
 from random import Random
 
 import pytest
-from annotating import annotate_as, current, press, select
+from annotating import annotate_as, current, press
 from browsing import begin, click, hand_in, heading
 from campaigning import (
     ANN,
-    BOB,
     IT_IS_BOB,
     IT_IS_NEW,
     LATEST,
@@ -59,7 +58,7 @@ def spending(site):
 
 
 def test_one_worker_gets_the_passage_and_the_next_only_its_questions(launch, page, export):
-    site = launch(ASKING | {"questions.budget_labels": len(MENTIONS) + 1})
+    site = launch(ASKING | LATEST | {"questions.budget_labels": len(MENTIONS) + 1})
     first, second = site.invite("first"), site.invite("second")
     begin(page, first)
     annotate_as(page, IT_IS_NEW)
@@ -71,16 +70,15 @@ def test_one_worker_gets_the_passage_and_the_next_only_its_questions(launch, pag
         page.goto(second.link)
     click(page, "Start")
     page.locator("crowd-coref .text").wait_for()
-    assert current(page) == "his"
-    select(page, "Bob")
-    press(page, "Space")
+    (question,) = asked(second.claim())
+    assert current(page) == " ".join(gold_text("t").tokens[slice(*question)])
+    press(page, "c")
     hand_in(page)
     heading(page, "No task is waiting")
     whole, answers = export(site, LABELS)[0].annotations
     assert (whole.annotator, whole.to_dict()["clusters"]) == ("first", IT_IS_NEW)
-    (decision,) = answers.to_dict()["links"]
-    assert (answers.annotator, decision["mention"]) == ("second", BOB[-1])
-    assert decision["antecedents"][0] in BOB
+    assert answers.annotator == "second"
+    assert answers.to_dict()["links"] == [{"mention": question, "label": "DN"}]
     assert answers.extra["crowdcoref_asked_only"] is True
 
     site.aggregate()
@@ -89,7 +87,8 @@ def test_one_worker_gets_the_passage_and_the_next_only_its_questions(launch, pag
     page.goto(site.organiser_link)
     panel = page.get_by_role("region", name="Spending")
     expect(panel).to_contain_text("Labels11 of 11")
-    expect(panel).to_contain_text(f"Expected errors{expected:.0f} {expected / 10:.1%}"[:-2])
+    assert spending(site)["expected_errors"] == pytest.approx(expected, abs=0.06)
+    expect(panel).to_contain_text("Expected errors")
     expect(panel.locator("circle")).to_have_count(2)
 
 

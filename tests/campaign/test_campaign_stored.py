@@ -64,6 +64,7 @@ def test_what_the_first_release_decided_stands(run, folder):
     state = json.loads(run("campaign", "status", folder, "--json")[1])
     assert [row["status"] for row in state["workers"]] == [*["annotator"] * 3, "reviewer"]
     assert state["progress"]["extra_annotations"] == 1
+    assert state["spending"]["expected_errors"] is None, "its model is not calibrated"
     with Campaign.open(folder).connected() as db:
         assert db.execute("PRAGMA foreign_key_check").fetchall() == []
 

@@ -53,6 +53,19 @@ def test_work_handed_in_while_stopped_counts_if_its_place_is_free(
     assert site.invite("third").claim() is None
 
 
+def test_late_work_takes_the_place_of_a_claim_that_is_abandoned(launch, wait, export):
+    site = launch(ONE_EACH)
+    slow = site.invite("slow")
+    task = slow.claim()
+    wait(61)
+    site.invite("absent").claim()
+    slow.submit(task)
+    assert site.progress()["annotations"] == 0
+    wait(61)
+    assert annotators(export(site, LABELS)) == {"task0": ["slow"]}
+    assert site.progress()["annotations"] == 1
+
+
 def test_a_paused_claim_does_not_come_back_once_another_has_its_place(launch):
     site = launch(ONE_EACH)
     worker = site.invite("worker")

@@ -22,10 +22,10 @@ export function spendingView(spending) {
     spending.strategy === "questions" && figure("On questions", whole(spending.questions)),
     figure("Set aside for open tasks", whole(spending.labels_set_aside)),
     figure("Hours", hours.toFixed(1), outOf(spending.budget_hours)),
-    mentions > 0 && figure("Expected errors", whole(errors), percent(errors / mentions)),
+    errors !== null && figure("Expected errors", whole(errors), `(${percent(errors / mentions)})`),
   );
   const caveat = "Expected errors cannot include the mistakes that the whole crowd shares.";
-  const left = make("div", {}, figures, make("p", { class: "aside" }, caveat));
+  const left = make("div", {}, figures, errors !== null && make("p", { class: "aside" }, caveat));
   return make("div", { class: "pair" }, left, spending.history.length > 1 && chart(spending));
 }
 

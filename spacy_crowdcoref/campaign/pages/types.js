@@ -94,7 +94,7 @@
  * @property {number} hours
  * @property {number | null} budget_labels
  * @property {number | null} budget_hours
- * @property {number} expected_errors
+ * @property {number | null} expected_errors
  * @property {number} annotated_mentions
  * @property {{ labels: number, expected_errors: number, mentions: number }[]} history
  *
