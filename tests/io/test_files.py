@@ -2,6 +2,7 @@ import gzip
 import json
 import os
 
+import msgspec
 import pytest
 from helpers import CROWD, topic
 
@@ -51,7 +52,12 @@ def test_a_file_is_parsed_once(tmp_path, monkeypatch, content, expected):
         values.append(value)
         return value, end
 
+    def noting_line(line, decode=msgspec.json.decode):
+        values.append(decode(line))
+        return values[-1]
+
     monkeypatch.setattr(json.JSONDecoder, "raw_decode", noting)
+    monkeypatch.setattr(msgspec.json, "decode", noting_line)
     read(tmp_path / "all.json")
     assert values == expected
 
