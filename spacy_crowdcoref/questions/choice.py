@@ -9,7 +9,7 @@ from ..data.records import Topic
 from .gain import Doubt, doubts_of
 
 # Opening a passage costs as much as one answer for every so many of its words.
-WORDS_PER_ANSWER = 100
+_WORDS_PER_ANSWER = 100
 
 
 def choose_questions(
@@ -23,7 +23,7 @@ def choose_questions(
     for result in results:
         if own := [doubt for doubt in doubts_of(result) if doubt.confidence < below]:
             doubts[result.id] = sorted(own, key=lambda doubt: (-doubt.gain, doubt.mention))
-            reading[result.id] = len(result.tokens) / WORDS_PER_ANSWER
+            reading[result.id] = len(result.tokens) / _WORDS_PER_ANSWER
     ranked = sorted(
         (-rate, name, place)
         for name, own in doubts.items()

@@ -10,10 +10,18 @@ from ..data.records import Link, Topic
 from ..data.views import clusters_of
 
 
+# B-cubed loses the harmonic mean of two chains' sizes when they are wrongly joined or cut, MUC one
+# link, and CEAF at most one entity. So the mean of the three grows slowly with that size.
+_STAKE_PER_LOG_SIZE = 0.5
+# People miss far more links than they invent. So one more answer often supplies a missing link,
+# and seldom overturns one. Chosen in the replay of ezCoref, where 2 to 4 do about equally well.
+_WORTH_IF_UNLINKED = 3
+
+
 class Doubt(NamedTuple):
     mention: Mention
     confidence: float
-    # The chance that the decision is wrong, times what the error would cost.
+    # The chance that the decision is wrong, times what an answer can then be expected to mend.
     gain: float
 
 
@@ -21,10 +29,14 @@ def doubts_of(result: Topic) -> list[Doubt]:
     """A doubt for each decision that is not certain."""
     chains = _Chains(result)
     return [
-        Doubt(link.mention, link.confidence, (1 - link.confidence) * chains.stake(link))
+        Doubt(link.mention, link.confidence, _gain(link, link.confidence, chains))
         for link in result.links or ()
         if link.confidence is not None and link.confidence < 1
     ]
+
+
+def _gain(link: Link, confidence: float, chains: "_Chains") -> float:
+    return (1 - confidence) * chains.stake(link) * (1 if link.antecedents else _WORTH_IF_UNLINKED)
 
 
 class _Chains:
@@ -43,9 +55,4 @@ class _Chains:
         rivals = [a.antecedents[0] for a in alternatives_of(link) if len(a.antecedents) == 1]
         joined = self._size.get(rivals[0], 1) if rivals else 1
         other = max(left, joined, 1)
-        # B-cubed loses the harmonic mean of the two parts' sizes, MUC one link, and CEAF at most
-        # one entity, so their mean grows slowly with that size.
-        return 1 + STAKE * log(2 * moved * other / (moved + other))
-
-
-STAKE = 0.5
+        return 1 + _STAKE_PER_LOG_SIZE * log(2 * moved * other / (moved + other))
