@@ -18,7 +18,7 @@ from typing import NamedTuple
 import workloads
 from measures import data_parser, print_header, print_row
 
-from spacy_crowdcoref.aggregators.catalogue import methods
+from spacy_crowdcoref.aggregators.catalogue import methods, versions
 
 HERE = Path(__file__).parent
 SAMPLE = HERE.parent / "assets" / "sample"
@@ -41,7 +41,8 @@ def main() -> None:
     parts = {"yardstick": yardstick, "topics": topics, "mentions": mentions, "start": start}
     parser = data_parser(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=list(parts))
-    parser.add_argument("--methods", nargs="+", choices=methods(), default=list(methods()))
+    known = [*methods(), *versions()]
+    parser.add_argument("--methods", nargs="+", choices=known, default=list(methods()))
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument(
         "--yardstick-python", default=sys.executable, help="a Python that has crowd-kit"

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, vstack
 from threadpoolctl import ThreadpoolController
@@ -22,6 +23,9 @@ from . import features
 from .constants import NAMESAKES, STEPS_PER_FIT, WEIGHT_PRECISION, WINDOW
 from .features import NO_FEATURE, Slots
 from .words import Words
+
+# Codes for patterns are renumbered without gaps before their range outgrows the processor's cache.
+_MOST_CODES = 2**19
 
 
 class Ranking:
@@ -175,13 +179,16 @@ def _namesakes(words: Words) -> tuple[Ints, Ints]:
     return np.divmod(merged[group_by(merged)[0]], count)
 
 
-def _patterns(*choices: Slots, width: int) -> tuple[csr_matrix, list[Ints]]:
+def _patterns(*choices: Slots, width: int) -> tuple[csr_matrix, list[NDArray[np.int32]]]:
     """Which features each pattern has, and the patterns of the rows of each sort of choice."""
     tables, patterns, used = [], [], 0
     for slots in choices:
         pattern, count = ranks(slots[0])
         for rank, size in map(ranks, slots[1:]):
-            pattern, count = ranks(pattern * size + rank)
+            if count * size > _MOST_CODES:
+                pattern, count = ranks(pattern)
+            pattern, count = pattern * size + rank, count * size
+        pattern, count = ranks(pattern)
         example = np.empty(count, dtype=np.int64)
         example[pattern] = np.arange(len(pattern))
         table = np.stack([slot[example] for slot in slots], axis=1)
