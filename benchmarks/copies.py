@@ -9,7 +9,7 @@ from methods import keep
 
 from spacy_crowdcoref import Annotation, Topic, aggregate
 from spacy_crowdcoref.data.fields import Mention
-from spacy_crowdcoref.data.views import links_of
+from spacy_crowdcoref.data.views import clusters_of, links_of
 
 V1 = "crowdcoref.Entity.v1"
 COPIERS = ("copy-in-clusters", "copy-in-links")
@@ -48,6 +48,14 @@ def main() -> None:
             named = sum(own in COPIERS for group in results.copies for own in group)
             scores = conll(gold, aggregate(copied, method=V1)), conll(gold, results)
             print_row([name, f"{rate:.0%}", *scores, named])
+
+    keys = {topic.id: clusters_of(topic) for topic in gold}
+    print_header("Two accounts have gold's answers", "v1", "v2", "Named")
+    for rate in (0, 0.01, 0.03):
+        careful = with_copies(three, lambda topic, _: keys[topic.id], rate)
+        results = aggregate(careful)
+        scores = conll(gold, aggregate(careful, method=V1)), conll(gold, results)
+        print_row([f"{rate:.0%} of mentions changed", *scores, sum(map(len, results.copies))])
 
 
 def with_copies(crowd: Sequence[Topic], source: Source, rate: float) -> list[Topic]:

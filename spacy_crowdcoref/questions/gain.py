@@ -9,7 +9,6 @@ from ..data.fields import DO, Mention
 from ..data.records import Link, Topic
 from ..data.views import clusters_of
 
-
 # B-cubed loses the harmonic mean of two chains' sizes when they are wrongly joined or cut, MUC one
 # link, and CEAF at most one entity. So the mean of the three grows slowly with that size.
 _STAKE_PER_LOG_SIZE = 0.5

@@ -114,6 +114,10 @@ NEARLY_EQUAL = 0.9
 # After this iteration, suspects are cleared if they err under this share as often as anyone else.
 CAREFUL_AFTER = 3
 CAREFUL_ERRORS = 0.5
+# So are those who follow the words and share fewer of their links than this, as honest pairs in
+# ezCoref do. A pair who are better than average are copies only if they share nearly all.
+NEAR_COPY = 0.85
+EXACT_COPY = 0.98
 
 # The weights of equation 22, as `benchmarks/calibration.py` fits them on ezCoref (0 to 5 people)
 # and Phrase Detectives, each with and without the reading of `english`.

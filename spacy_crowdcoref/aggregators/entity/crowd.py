@@ -1,15 +1,23 @@
 """What version 2 finds out about the crowd, beside each annotator's rates, and says about it."""
 
 from collections.abc import Sequence
+from itertools import permutations
 
 import numpy as np
 
 from ...errors import show_some, warn
 from ...runtime.threads import spread
 from ..ragged import group_by, sums
-from ..votes import Floats, Votes
+from ..votes import Bools, Floats, Votes
 from .chains import OwnChains, ignore_the_words
-from .constants import CAREFUL_ERRORS, LEAST_AGREEMENT, LEAST_SHARED_MISTAKES, PLAIN_COPY_MISTAKES
+from .constants import (
+    CAREFUL_ERRORS,
+    EXACT_COPY,
+    LEAST_AGREEMENT,
+    LEAST_SHARED_MISTAKES,
+    NEAR_COPY,
+    PLAIN_COPY_MISTAKES,
+)
 from .copies import Comparison, Copies, compare
 from .problem import Problem
 from .rates import Rates
@@ -44,12 +52,44 @@ class Screening:
         self.copies |= Copies.find(again, strength, least=LEAST_SHARED_MISTAKES)
 
     def clear_the_careful(self, rates: Rates) -> None:
-        """Those who, counted as one, err far less than anyone else agree because they are right."""
+        """Acquit those whose shared answers have an honest explanation.
+
+        A careful pair is outvoted together wherever the crowd shares a mistake, and the crowd is
+        wherever that pair outvotes it.
+        """
         suspects, errors = self.copies.members, 1 - rates.reliability()[:-1]
-        others = np.delete(errors, suspects)[~np.delete(self._votes.trusted, suspects)]
+        others = np.setdiff1d(np.flatnonzero(~self._votes.trusted), suspects)
+        if not len(suspects):
+            return
+        likeness = self._likeness()
+        cleared = (likeness < NEAR_COPY) & ~self._aimless
         if len(others):
-            careful = errors[suspects] < CAREFUL_ERRORS * others.min()
-            self.copies = self.copies.without(suspects[careful])
+            cleared |= errors < CAREFUL_ERRORS * errors[others].min()
+            average = np.average(errors[others], weights=self._votes.per_annotator()[others])
+            for group in self.copies.without(np.flatnonzero(cleared)).groups():
+                is_good_pair = len(group) == 2 and errors[group].max() < average
+                cleared[group] |= is_good_pair and likeness[group].min() < EXACT_COPY
+        self.copies = self.copies.without(np.flatnonzero(cleared))
+
+    def _likeness(self) -> Floats:
+        """By annotator: the share of links in common with those whom they are suspected with."""
+        whole, pairs = Comparison.joined(self._comparisons), self.copies.pairs
+        closest = np.concatenate([part.closest() for part in self._comparisons])
+        links, shared = whole.links()
+
+        def share(rows: Bools) -> float:
+            return float(shared[rows].sum() / max(links[rows].sum(), 1))
+
+        likeness = np.zeros(self._count)
+        for follower in self.copies.followers:
+            likeness[follower] = share(closest & (whole.copy == follower))
+        for one, other in pairs:
+            both = [
+                share((whole.source == a) & (whole.copy == b))
+                for a, b in permutations((one, other))
+            ]
+            likeness[[one, other]] = np.maximum(likeness[[one, other]], min(both))
+        return likeness
 
     def weights(self) -> list[Floats]:
         """By problem and vote."""
