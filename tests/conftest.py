@@ -22,6 +22,22 @@ settings.load_profile("seeded")
 os.environ["CROWDCOREF_PSEUDONYM_KEY"] = "a key for the tests alone"
 
 
+SLOW_FIXTURES = {"browser", "tiny_encoder", "english"}
+# These install the package, start servers or other processes, or run many generated cases.
+SLOW_FILES = (
+    *("packaging", "docs", "workers", "cli", "real_data", "round_trips", "methods", "autoencoder"),
+    *("campaign_durability", "campaign_questions", "campaign_undo", "campaign_cli"),
+    *("campaign_guide", "report_answers", "trained_resolver"),
+)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        in_slow_file = item.path.stem.removeprefix("test_") in SLOW_FILES
+        if in_slow_file or SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def cache(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("cache")

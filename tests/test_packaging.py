@@ -57,6 +57,7 @@ def test_an_install_from_git_works_outside_the_checkout(project, tmp_path):
 
     code = (
         "import spacy, sys; spacy.blank('en').add_pipe('crowdcoref_aggregator');"
+        "spacy.blank('en').add_pipe('crowdcoref_resolver').resolver;"
         "print(sys.modules['spacy_crowdcoref'].__file__)"
     )
     assert python("-c", code, cwd=tmp_path, executable=executable).startswith(str(packages))

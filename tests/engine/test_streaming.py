@@ -11,8 +11,8 @@ from helpers import CROWD, GOLD, METHODS, ROOT, chains, clusters, topic
 from spacy_crowdcoref import aggregate, read, write
 from spacy_crowdcoref.data.reviews import TRUSTED
 from spacy_crowdcoref.engine import batches
+from spacy_crowdcoref.formats.common import format as format_module
 from spacy_crowdcoref.formats.common import jsonfile
-from spacy_crowdcoref.io import corpus as io
 from spacy_crowdcoref.pipeline import saved
 
 MODELS = ROOT / "tests" / "stored" / "1"
@@ -137,7 +137,7 @@ def test_a_temporary_folder_that_fails_is_named(apply, tmp_path, monkeypatch):
 def test_memory_does_not_follow_the_corpus(files, apply, crowd, gold, tmp_path, monkeypatch):
     # A pipeline, and the buffers for recognising a file, would hide corpora as small as these.
     monkeypatch.setattr(jsonfile, "_BYTES_TO_PEEK", 8192)
-    monkeypatch.setattr(io, "_BYTES_TO_RECOGNISE", 8192)
+    monkeypatch.setattr(format_module, "BYTES_TO_RECOGNISE", 8192)
     engine = saved.load(MODELS / "majority")
     monkeypatch.setattr(saved, "load", lambda _: engine)
     record = crowd[0] if files == ["crowd.jsonl"] else gold[0]

@@ -4,6 +4,7 @@ import gzip
 import json
 from dataclasses import replace
 from random import Random
+from unittest.mock import patch
 
 import pytest
 import udapi
@@ -53,7 +54,9 @@ def corpora(draw):
 
 
 def udapi_clusters(path):
-    document = udapi.Document(str(path))
+    # udapi collects garbage after every file, which is slow in a process that has loaded torch.
+    with patch("gc.collect"):
+        document = udapi.Document(str(path))
     places, topics = {}, []
     for tree in document.trees:
         if tree.newdoc:
