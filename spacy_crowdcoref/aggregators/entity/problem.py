@@ -16,7 +16,7 @@ from .words import Lexicon, describe
 
 # Both sizes bound memory and keep arrays in the processor's cache. Neither affects the results.
 _MENTIONS_PER_PROBLEM = 16_000
-_MENTIONS_PER_BLOCK = 8_000
+_MENTIONS_PER_BLOCK = 16_000
 
 
 class Problem:
