@@ -32,8 +32,6 @@ async def run(campaign: Campaign, *arguments: str) -> bytes:
         stdin=asyncio.subprocess.DEVNULL,
         stdout=asyncio.subprocess.PIPE,
         stderr=asyncio.subprocess.PIPE,
-        # Ctrl+C is for the server, which then ends this process itself.
-        start_new_session=True,
         env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OMP_NUM_THREADS": "1"},
     )
     try:
@@ -78,6 +76,9 @@ def _download(campaign: Campaign, name: str, pseudonyms: bool) -> bytes:
 def _main(folder: str, job: str, *flags: str) -> int:
     if hasattr(os, "nice"):
         os.nice(_LOWER_PRIORITY_BY)
+        # Ctrl+C is for the server, which then ends this process itself. uvloop cannot start a
+        # process in a group of its own, and in a session of its own Linux would ignore `nice`.
+        os.setpgid(0, 0)
     warnings.simplefilter("ignore", CrowdCorefWarning)
     try:
         campaign = Campaign.as_served(Path(folder))
