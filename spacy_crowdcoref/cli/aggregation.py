@@ -15,10 +15,12 @@ from ..io.corpus import read_lazily
 from ..runtime.collector import WHOLE_CORPUS, patient_collector
 from .flags import (
     AddCommand,
+    add_calibration_gold,
     add_encoder_settings,
     add_inputs,
     add_json,
     add_method,
+    add_model,
     add_output,
     add_pseudonyms,
     add_singletons,
@@ -42,14 +44,8 @@ def add_commands(command: AddCommand) -> None:
     add_output(parser)
     add_singletons(parser)
     add_pseudonyms(parser)
-    parser.add_argument("--model", metavar="DIR", help="apply a trained model; do not fit")
-    parser.add_argument(
-        "--gold",
-        metavar="FILE",
-        dest="calibration_gold",
-        type=Path,
-        help="gold for some topics, to which the confidences are recalibrated; it changes no chain",
-    )
+    add_model(parser)
+    add_calibration_gold(parser)
     _add_fitting(parser)
 
     parser = command(train, "fit a method, and save it as a spaCy pipeline")

@@ -97,6 +97,20 @@ def add_method(parser: ArgumentParser) -> None:
     add_seed(parser)
 
 
+def add_model(parser: ArgumentParser) -> None:
+    parser.add_argument("--model", metavar="DIR", help="apply a trained model; do not fit")
+
+
+def add_calibration_gold(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--gold",
+        metavar="FILE",
+        dest="calibration_gold",
+        type=Path,
+        help="gold for some topics; it recalibrates the confidences, and is used for nothing else",
+    )
+
+
 def add_resolver(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--resolver",

@@ -7,7 +7,15 @@ from pathlib import Path
 
 from ..io.corpus import read
 from ..release.parts import DEFAULT_SHARES, PARTS, Split, read_parts
-from .flags import AddCommand, add_encoder_settings, add_method, add_workers, settings_of
+from .flags import (
+    AddCommand,
+    add_calibration_gold,
+    add_encoder_settings,
+    add_method,
+    add_model,
+    add_workers,
+    settings_of,
+)
 from .reading import add_reading, reading_settings
 
 
@@ -56,14 +64,8 @@ def add_commands(command: AddCommand) -> None:
         type=Path,
         help="your own choice, in the columns topic and part, such as an earlier parts.csv",
     )
-    parser.add_argument("--model", metavar="DIR", help="apply a trained model; do not fit")
-    parser.add_argument(
-        "--gold",
-        metavar="FILE",
-        dest="calibration_gold",
-        type=Path,
-        help="gold for some tasks, to which the confidences are recalibrated; it is not published",
-    )
+    add_model(parser)
+    add_calibration_gold(parser)
     add_method(parser)
     add_encoder_settings(parser)
     add_workers(parser)

@@ -12,6 +12,7 @@ from .flags import (
     add_encoder_settings,
     add_inputs,
     add_method,
+    add_model,
     add_pseudonyms,
     read_inputs,
     settings_of,
@@ -24,7 +25,7 @@ def add_commands(command: AddCommand) -> None:
     parser.add_argument("-o", "--output", metavar="FILE.html", type=Path)
     parser.add_argument("--json", action="store_true", help="print the figures as JSON")
     parser.add_argument("--gold", metavar="FILE", type=Path, help="score everyone against this")
-    parser.add_argument("--model", metavar="DIR", help="apply a trained model; do not fit")
+    add_model(parser)
     add_pseudonyms(parser)
     add_method(parser)
     add_encoder_settings(parser)

@@ -42,7 +42,7 @@ def check_size(topics: int, mentions: int, kind: str) -> None:
     if topics < LEAST_TOPICS or mentions < _LEAST_MENTIONS:
         raise CrowdCorefError(
             f"the pilot is too small for a forecast: it has {topics} {kind} topics with "
-            f"{mentions} mentions, and needs {LEAST_TOPICS} with {_LEAST_MENTIONS}; "
+            f"{mentions} mentions, and needs {LEAST_TOPICS} topics and {_LEAST_MENTIONS} mentions; "
             "about 30 passages give useful intervals"
         )
 
