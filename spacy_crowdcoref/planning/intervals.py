@@ -41,11 +41,15 @@ def mean_score(totals: NDArray[Any]) -> float:
 def forecast(counts: NDArray[Any], *, further_topics: int) -> Forecast:
     """A prediction interval: the pilot's topics are a sample, and so are the further ones.
 
-    The variance is the jackknife's, from the scores with each topic left out.
+    Their variance is the jackknife's, from the scores with each topic left out. The pilot's score
+    is a mean over who came first, while further topics get one draw of people, which adds its own.
     """
     size, totals = counts.shape[1], counts.sum(axis=1)
     without = [mean_score(totals - counts[:, topic]) for topic in range(size)]
     variance = (size - 1) * np.var(without) * (1 + size / further_topics)
+    if len(totals) > 1:
+        by_run = [mean_score(run[None]) for run in totals]
+        variance += np.var(by_run, ddof=1) * size / further_topics
     margin = float(stdtrit(size - 1, (1 + COVERAGE) / 2) * np.sqrt(variance))
     score = mean_score(totals)
     return Forecast(score, max(score - margin, 0.0), min(score + margin, 1.0))
