@@ -7,6 +7,9 @@ from numpy.typing import NDArray
 
 from .votes import Bools, Floats, Ints
 
+# Keys under this many times their number are quicker to look up in a table than to sort.
+_DENSE_RANGE = 4
+
 
 def starts_of(sizes: Ints) -> Ints:
     """Where each of some consecutive groups starts."""
@@ -31,6 +34,11 @@ def maxima(group: Ints, values: Floats, groups: int) -> Floats:
 
 def group_by(keys: Ints) -> tuple[Ints, Ints]:
     """The first row with each distinct key, in the keys' order, and each row's group."""
+    if len(keys) and keys.max() < _DENSE_RANGE * len(keys) and keys.min() >= 0:
+        group, count = ranks(keys)
+        first = np.full(count, len(keys))
+        np.minimum.at(first, group, np.arange(len(keys)))
+        return first, group
     # Keys mostly come nearly in order, and a stable sort makes use of that.
     order = np.argsort(keys, kind="stable")
     ordered = keys[order]
@@ -50,6 +58,13 @@ def ranks(values: NDArray[np.integer[Any]]) -> tuple[Ints, int]:
     place = np.empty(len(is_there), dtype=np.int64)
     place[there] = np.arange(len(there))
     return place[values], len(there)
+
+
+def roots(parent: Ints) -> Ints:
+    """Where following `parent` from each row ends: at a row that is its own parent."""
+    while not np.array_equal(parent, further := parent[parent]):
+        parent = further
+    return parent
 
 
 def cuts(starts: Ints, size: int) -> list[int]:

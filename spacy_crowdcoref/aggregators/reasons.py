@@ -10,6 +10,7 @@ import numpy as np
 from ..data.fields import LABELS, Mention, as_mention
 from ..errors import CrowdCorefError, show
 from .decisions import Decisions
+from .results import confidences
 from .votes import Floats, Votes
 
 
@@ -72,6 +73,7 @@ class Explanation:
 
     def __init__(self, votes: Votes, decisions: Decisions, weigh: Weigh, meaning: str) -> None:
         self._votes, self._decisions, self._weigh, self._meaning = votes, decisions, weigh, meaning
+        self._confidences = confidences(votes, decisions)
         self._place = {text.id: place for place, text in enumerate(votes.texts)}
 
     def of(self, topic: str, mention: Sequence[int]) -> Reasons:
@@ -93,7 +95,7 @@ class Explanation:
         return Reasons(
             topic=topic,
             mention=span,
-            confidence=round(float(decisions.confidence[number] * votes.certainty[number]), 4),
+            confidence=float(self._confidences[number]),
             answers=tuple(sorted(answers, key=lambda answer: answer.annotator)),
             candidates=(decision, *sorted(candidates.values(), key=lambda own: -own.total)),
             meaning=self._meaning,

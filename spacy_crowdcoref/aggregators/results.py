@@ -1,70 +1,104 @@
 """From decisions to records."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, repeat
 from typing import Any
 
+import numpy as np
+
 from ..data.confidence import ALTERNATIVES
-from ..data.fields import DO, LABELS, NR, PR, Cluster, Mention
+from ..data.fields import LABELS, Cluster, Mention
 from ..data.readings import has_reading, with_reading
-from ..data.records import Link, Topic, unchecked_link, unchecked_replace
+from ..data.records import Topic, unchecked_link, unchecked_replace
+from .answers import DO, NR, PR
 from .decisions import Decisions
-from .votes import NO_TARGET, Votes
+from .votes import NO_TARGET, Floats, Ints, Votes
 
 _CONFIDENCE_DECIMALS = 4
 
 
 def results_of(topics: Iterable[Topic], votes: Votes, decisions: Decisions) -> Iterator[Topic]:
     """The topics that the votes came from, with the decisions in place of all the evidence."""
-    all_links = _links(votes, decisions)
-    for topic, text in zip(topics, votes.texts, strict=True):
-        links = tuple(islice(all_links, len(text.mentions)))
-        yield unchecked_replace(
+    results = Results(votes, decisions)
+    return (results.of(topic, place) for place, topic in enumerate(topics))
+
+
+def confidences(votes: Votes, decisions: Decisions) -> Floats:
+    """As a result gives them: lower where the mention itself is in doubt, and rounded."""
+    return (decisions.confidence * votes.certainty).clip(0, 1).round(_CONFIDENCE_DECIMALS)
+
+
+class Results:
+    """Makes one topic's record at a time. Records take ten times the memory of the arrays."""
+
+    def __init__(self, votes: Votes, decisions: Decisions) -> None:
+        self._votes, rivals = votes, decisions.alternatives
+        first = votes.topic_starts[votes.topic_of_mention()]
+
+        def in_topic(target: Ints, mention: Ints | slice) -> Ints:
+            return np.where(target < 0, target, target - first[mention])
+
+        self._starts = votes.topic_starts.tolist()
+        self._decided = (
+            decisions.label,
+            in_topic(decisions.target, slice(None)),
+            confidences(votes, decisions),
+        )
+        self._rival_starts = np.searchsorted(rivals.mention, votes.topic_starts).tolist()
+        self._rivals = (
+            rivals.mention - first[rivals.mention],
+            rivals.label,
+            in_topic(rivals.target, rivals.mention),
+            (rivals.probability * votes.certainty[rivals.mention]).round(_CONFIDENCE_DECIMALS),
+        )
+
+    def of(self, topic: Topic, place: int) -> Topic:
+        """`place` is the topic's among the votes' texts."""
+        spans, own = tuple(self._votes.texts[place].mentions), slice(*self._starts[place : place + 2])
+        labels, targets, sureness = (column[own].tolist() for column in self._decided)
+        several = self._votes.antecedent_spans
+        antecedents = [
+            () if target == NO_TARGET else (spans[target],) if target >= 0 else several(target)
+            for target in targets
+        ]
+        names, extras = map(LABELS.__getitem__, labels), self._alternatives(place, spans)
+        return unchecked_replace(
             with_reading(topic, None) if has_reading(topic) else topic,
-            mentions=tuple(text.mentions),
+            mentions=spans,
             annotations=(),
-            clusters=_clusters(links),
-            links=links,
+            clusters=_clusters(spans, labels, targets),
+            links=tuple(map(unchecked_link, spans, names, antecedents, sureness, extras)),
         )
 
-
-def _links(votes: Votes, decisions: Decisions) -> Iterator[Link]:
-    spans = [span for text in votes.texts for span in text.mentions]
-
-    def several(target: int) -> tuple[Mention, ...]:
-        return tuple(spans[member] for member in votes.antecedents(target))
-
-    labels = [LABELS[label] for label in decisions.label.tolist()]
-    antecedents = [
-        () if target == NO_TARGET else (spans[target],) if target >= 0 else several(target)
-        for target in decisions.target.tolist()
-    ]
-    confidences = (decisions.confidence * votes.certainty).clip(0, 1).tolist()
-    rounded = map(round, confidences, repeat(_CONFIDENCE_DECIMALS))
-
-    extras: list[dict[str, Any] | None] = [None] * len(spans)
-    mention, label, target, probability = decisions.alternatives
-    probability = (probability * votes.certainty[mention]).round(_CONFIDENCE_DECIMALS)
-    for own, code, named, chance in zip(
-        *(c.tolist() for c in (mention, label, target, probability)), strict=True
-    ):
-        extra = extras[own] = extras[own] or {ALTERNATIVES: []}
-        members = [list(spans[member]) for member in votes.antecedents(named)]
-        extra[ALTERNATIVES].append(
-            {"label": LABELS[code], "antecedents": members, "probability": chance}
-        )
-    return map(unchecked_link, spans, labels, antecedents, rounded, extras)
+    def _alternatives(self, place: int, spans: Sequence[Mention]) -> list[dict[str, Any] | None]:
+        """The extra fields of each of a topic's links."""
+        extras: list[dict[str, Any] | None] = [None] * len(spans)
+        own = slice(*self._rival_starts[place : place + 2])
+        columns = (column[own].tolist() for column in self._rivals)
+        for mention, label, target, probability in zip(*columns, strict=True):
+            if target < NO_TARGET:
+                members = list(map(list, self._votes.antecedent_spans(target)))
+            else:
+                members = [] if target == NO_TARGET else [[*spans[target]]]
+            extra = extras[mention] = extras[mention] or {ALTERNATIVES: []}
+            extra[ALTERNATIVES].append(
+                {"label": LABELS[label], "antecedents": members, "probability": probability}
+            )
+        return extras
 
 
-def _clusters(links: Sequence[Link]) -> tuple[Cluster, ...]:
+def _clusters(
+    spans: Sequence[Mention], labels: Sequence[int], targets: Sequence[int]
+) -> tuple[Cluster, ...]:
     """`links_to_clusters` in one pass, as a decision joins only an earlier, referring mention."""
     clusters: list[list[Mention]] = []
-    cluster_of: dict[Mention, list[Mention]] = {}
-    for link in links:
-        if link.label == DO and len(link.antecedents) == 1:
-            cluster = cluster_of[link.mention] = cluster_of[link.antecedents[0]]
-            cluster.append(link.mention)
-        elif link.label not in (NR, PR):
-            cluster = cluster_of[link.mention] = [link.mention]
-            clusters.append(cluster)
+    cluster_of: list[list[Mention]] = []
+    for span, label, target in zip(spans, labels, targets, strict=True):
+        if label == DO and target >= 0:
+            cluster = cluster_of[target]
+            cluster.append(span)
+        else:
+            cluster = [span]
+            if label != NR and label != PR:
+                clusters.append(cluster)
+        cluster_of.append(cluster)
     return tuple(map(tuple, clusters))

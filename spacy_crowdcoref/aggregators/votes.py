@@ -20,8 +20,10 @@ from .answers import DN, DO, answers_of
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
-# Each vote's mention, annotator, label, target, and whether it is from a cluster.
-_Columns = tuple[Ints, Ints, Ints, Ints, Ints]
+# Each vote's mention, annotator, label, target, and whether it is from a cluster. They are
+# narrow, because fresh memory takes much of the time of collecting.
+_Narrow = NDArray[np.int32]
+_Columns = tuple[_Narrow, _Narrow, NDArray[np.int8], _Narrow, Bools]
 
 NO_TARGET = -1
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)
@@ -170,21 +172,24 @@ def collect(topics: Iterable[Topic], trusted: Collection[str] = ()) -> Votes:
     mention, annotator_of, label, target, from_cluster = map(
         np.concatenate, zip(clusterings.columns(), others.columns(), strict=True)
     )
-    topic_of_vote = np.repeat(np.arange(len(texts)), np.diff(starts))[mention]
-    saw_suggestions = np.isin(
-        topic_of_vote * len(annotators) + annotator_of,
-        [topic * len(annotators) + annotator for topic, annotator in suggested],
-    )
+    del clusterings
 
     # Everything is renumbered by content, so that not even the rounding of a sum depends on the
     # annotations' order or the annotators' names.
     by_content = _by_content(annotator_of, mention, label, target, from_cluster)
     rank = np.zeros(len(annotators), dtype=np.int64)
     rank[by_content] = np.arange(len(by_content))
-    annotator_of = rank[annotator_of]
     arrival = list(annotators)
     names = [arrival[index] for index in by_content]
-    order = np.argsort(mention * len(names) + annotator_of, kind="stable")
+    order = np.argsort(mention.astype(np.int64) * len(names) + rank[annotator_of], kind="stable")
+    mention, annotator_of = mention[order].astype(np.int64), annotator_of[order]
+    saw_suggestions = np.zeros(len(mention), dtype=bool)
+    if suggested:
+        topic_of_vote = np.repeat(np.arange(len(texts)), np.diff(starts))[mention]
+        saw_suggestions = np.isin(
+            topic_of_vote * len(annotators) + annotator_of,
+            [topic * len(annotators) + annotator for topic, annotator in suggested],
+        )
     return Votes(
         texts=texts,
         topic_starts=np.array(starts, dtype=np.int64),
@@ -193,12 +198,12 @@ def collect(topics: Iterable[Topic], trusted: Collection[str] = ()) -> Votes:
         annotators=names,
         trusted=np.array([name in trusted for name in names], dtype=bool),
         splits=sorted(others.splits),
-        mention=mention[order],
-        annotator=annotator_of[order],
-        label=label[order],
-        target=target[order],
-        from_cluster=from_cluster[order].astype(bool),
-        saw_suggestions=saw_suggestions[order],
+        mention=mention,
+        annotator=rank[annotator_of],
+        label=label[order].astype(np.int64),
+        target=target[order].astype(np.int64),
+        from_cluster=from_cluster[order],
+        saw_suggestions=saw_suggestions,
         readings=readings.arrays(starts[-1]),
     )
 
@@ -248,11 +253,11 @@ class _Answers:
             self._values += (mention, annotator, label, target, from_cluster)
 
     def columns(self) -> _Columns:
-        mention, annotator, label, target, from_cluster = ints(self._values).reshape(-1, 5).T
+        mention, annotator, label, target, from_cluster = _narrow(self._values).reshape(-1, 5).T
         split_rank = np.argsort([self.splits[members] for members in sorted(self.splits)])
         is_split = target < NO_TARGET
         target[is_split] = NO_TARGET - 1 - split_rank[NO_TARGET - 1 - target[is_split]]
-        return mention, annotator, label, target, from_cluster
+        return mention, annotator, label.astype(np.int8), target, from_cluster.astype(bool)
 
 
 class _Clusterings:
@@ -276,30 +281,34 @@ class _Clusterings:
         self._cluster_counts.append(len(clusters))
 
     def columns(self) -> _Columns:
-        mention = ints(self._members)
-        cluster = np.repeat(np.arange(len(self._sizes)), ints(self._sizes))
-        order = np.argsort(cluster * (mention.max(initial=0) + 1) + mention, kind="stable")
+        mention = _narrow(self._members)
+        cluster = np.repeat(np.arange(len(self._sizes), dtype=np.int32), _narrow(self._sizes))
+        order = np.argsort(cluster.astype(np.int64) << 32 | mention, kind="stable")
         order = order[mention[order] != self._VOTED_OUT]
         mention, cluster = mention[order], cluster[order]
-        is_first = np.diff(cluster, prepend=-1) > 0
+        is_first = np.diff(cluster, prepend=np.int32(-1)) > 0
         return (
             mention,
-            np.repeat(ints(self._annotators), ints(self._cluster_counts))[cluster],
-            np.where(is_first, DN, DO),
-            np.where(is_first, NO_TARGET, np.roll(mention, 1)),
-            np.ones_like(mention),
+            np.repeat(_narrow(self._annotators), _narrow(self._cluster_counts))[cluster],
+            np.where(is_first, np.int8(DN), np.int8(DO)),
+            np.where(is_first, np.int32(NO_TARGET), np.roll(mention, 1)),
+            np.ones(len(mention), dtype=bool),
         )
+
+
+def _narrow(values: Sequence[int]) -> _Narrow:
+    return np.fromiter(values, np.int32, len(values))
 
 
 def ints(values: Iterable[int]) -> Ints:
     return np.fromiter(values, np.int64)
 
 
-def _by_content(annotator: Ints, *columns: Ints) -> Ints:
+def _by_content(annotator: _Narrow, *columns: NDArray[Any]) -> Ints:
     """The annotators who have votes, ordered by a hash of all of them."""
     hashes = np.zeros(len(annotator), dtype=np.uint64)
     for column in columns:
-        hashes += column.view(np.uint64)
+        np.add(hashes, column, out=hashes, dtype=np.uint64, casting="unsafe")
         hashes += np.uint64(1)
         hashes *= _GOLDEN_RATIO
         hashes ^= hashes >> np.uint64(32)

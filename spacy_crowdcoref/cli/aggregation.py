@@ -95,7 +95,7 @@ def _aggregate_whole(
 
     topics = read_inputs(arguments)
     done = run(topics, settings)
-    results = Pseudonyms.of(topics).topics(done.results) if arguments.pseudonyms else done.results
+    results = Pseudonyms.of(topics).topics(done.results) if arguments.pseudonyms else done.each_result
     write_output(_counted(results, quality), arguments)
     notes = [*done.engine.aggregator.notes(), *map(str, filter(None, [done.calibration]))]
     return done.engine, notes

@@ -4,7 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import count, product
 from typing import NamedTuple
 
 from ..errors import at, show
@@ -67,7 +67,7 @@ def align(topic: Topic, trusted: Collection[str] = ()) -> Alignment:
         for a in topic.annotations
     ):
         full = [1.0] * len(mentions)
-        return Alignment(mentions, full, full, {m: i for i, m in enumerate(mentions)})
+        return Alignment(mentions, full, full, dict(zip(mentions, count())))
 
     users: dict[Mention, set[int]] = {span: set() for span in mentions}
     for annotator, annotation in enumerate(topic.annotations):

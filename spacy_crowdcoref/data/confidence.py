@@ -70,7 +70,7 @@ class Quality:
         known = [link.confidence for link in result.links or () if link.confidence is not None]
         self.mentions += len(known)
         self.expected_wrong += len(known) - sum(known)
-        self.unsure += sum(confidence < UNSURE_BELOW for confidence in known)
+        self.unsure += len([confidence for confidence in known if confidence < UNSURE_BELOW])
 
     def sentence(self, *, calibrated: bool = True) -> str:
         """Only a calibrated confidence says how many mentions are wrong."""

@@ -31,7 +31,7 @@ def as_object(value: Any, name: str) -> Mapping[str, Any]:
 
 
 def as_int(value: Any, name: str) -> int:
-    if isinstance(value, Integral) and not isinstance(value, bool):
+    if isinstance(value, int | Integral) and not isinstance(value, bool):
         return int(value)
     # Data frames and spreadsheets turn 3 into 3.0 or "3".
     if isinstance(value, float) and value.is_integer():
@@ -104,15 +104,15 @@ def as_clusters(value: Any) -> tuple[Cluster, ...]:
 
 def as_tokens(value: Any) -> tuple[str, ...]:
     tokens = tuple(as_list(value, "'tokens'"))
-    if set(map(type, tokens)) == {str} and all(tokens):
+    try:
         # A corpus then holds each word once.
         tokens = tuple(map(sys.intern, tokens))
-    else:
-        for index, token in enumerate(tokens):
-            if not isinstance(token, str) or not token:
-                raise CrowdCorefError(
-                    f"token {index} must be a non-empty string, not {show(token)}"
-                )
+        is_sound = all(tokens)
+    except TypeError:
+        is_sound = False
+    for index, token in enumerate(() if is_sound else tokens):
+        if not isinstance(token, str) or not token:
+            raise CrowdCorefError(f"token {index} must be a non-empty string, not {show(token)}")
     check_unicode("".join(tokens), "'tokens'")
     return tokens
 

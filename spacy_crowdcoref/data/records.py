@@ -60,12 +60,7 @@ class Link:
         return cls(**fields.split_fields(data, "a link", required=required, optional=optional))
 
     def to_dict(self) -> dict[str, Any]:
-        data: dict[str, Any] = {"mention": [*self.mention], "label": self.label}
-        if self.antecedents:
-            data["antecedents"] = _plain(self.antecedents)
-        if self.confidence is not None:
-            data["confidence"] = self.confidence
-        return _with_extra(data, self.extra) if self.extra else data
+        return _link_dict(self, lists=True)
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
         if type(self) is not Link:
@@ -128,10 +123,7 @@ class Annotation:
         return cls(**_annotation_fields(data))
 
     def to_dict(self) -> dict[str, Any]:
-        data = {"annotator": self.annotator, **_labels_to_dict(self)}
-        if self.rejected:
-            data["rejected"] = _plain(self.rejected)
-        return _with_extra(data, self.extra)
+        return _annotation_dict(self, lists=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -215,7 +207,8 @@ class Topic:
     def _normalise_annotations(self) -> list[Annotation]:
         """Returns the annotations whose spans are not yet known to be offered mentions."""
         if self.mentions is not None:
-            _set(self, "mentions", fields.as_mentions(self.mentions, "'mentions'"))
+            mentions = shortcuts.mentions_in(self.mentions)
+            _set(self, "mentions", mentions or fields.as_mentions(self.mentions, "'mentions'"))
         given = fields.as_list(self.annotations, "'annotations'")
         offered = {span: (span,) for span in self.mentions or ()} if given else {}
         # Annotators mostly agree, and then share one link.
@@ -286,21 +279,12 @@ class Topic:
         return cls(**fields.split_fields(data, name, required=("id", "tokens"), optional=optional))
 
     def to_dict(self) -> dict[str, Any]:
-        data: dict[str, Any] = {"id": self.id, "tokens": list(self.tokens)}
-        if self.spaces is not None:
-            data["spaces"] = list(self.spaces)
-        if self.sentence_starts:
-            data["sentence_starts"] = list(self.sentence_starts)
-        if self.documents:
-            data["documents"] = [document.to_dict() for document in self.documents]
-        if self.mentions is not None:
-            data["mentions"] = _plain(self.mentions)
-        if self.annotations:
-            data["annotations"] = [annotation.to_dict() for annotation in self.annotations]
-        data.update(_labels_to_dict(self))
-        if self.meta is not None:
-            data["meta"] = dict(self.meta)
-        return _with_extra(data, self.extra)
+        return _topic_dict(self, lists=True)
+
+
+def shallow_dict(topic: Topic) -> dict[str, Any]:
+    """`to_dict` with the spans left as tuples, which is quicker and makes the same JSON."""
+    return _topic_dict(topic, lists=False)
 
 
 def unchecked_replace(topic: Topic, **changes: Any) -> Topic:
@@ -382,13 +366,48 @@ def _normalise_labels(record: Annotation | Topic) -> None:
             )
 
 
-def _labels_to_dict(record: Annotation | Topic) -> dict[str, Any]:
+def _topic_dict(topic: Topic, lists: bool) -> dict[str, Any]:
+    data: dict[str, Any] = {"id": topic.id, "tokens": list(topic.tokens)}
+    if topic.spaces is not None:
+        data["spaces"] = list(topic.spaces)
+    if topic.sentence_starts:
+        data["sentence_starts"] = list(topic.sentence_starts)
+    if topic.documents:
+        data["documents"] = [document.to_dict() for document in topic.documents]
+    if topic.mentions is not None:
+        data["mentions"] = _plain(topic.mentions) if lists else topic.mentions
+    if topic.annotations:
+        data["annotations"] = [_annotation_dict(own, lists) for own in topic.annotations]
+    data.update(_labels_dict(topic, lists))
+    if topic.meta is not None:
+        data["meta"] = dict(topic.meta)
+    return _with_extra(data, topic.extra)
+
+
+def _annotation_dict(annotation: Annotation, lists: bool) -> dict[str, Any]:
+    data = {"annotator": annotation.annotator, **_labels_dict(annotation, lists)}
+    if annotation.rejected:
+        data["rejected"] = _plain(annotation.rejected)
+    return _with_extra(data, annotation.extra)
+
+
+def _labels_dict(record: Annotation | Topic, lists: bool) -> dict[str, Any]:
     data: dict[str, Any] = {}
     if record.clusters is not None:
-        data["clusters"] = [_plain(cluster) for cluster in record.clusters]
+        data["clusters"] = list(map(_plain, record.clusters)) if lists else record.clusters
     if record.links is not None:
-        data["links"] = [link.to_dict() for link in record.links]
+        data["links"] = [_link_dict(link, lists) for link in record.links]
     return data
+
+
+def _link_dict(link: Link, lists: bool) -> dict[str, Any]:
+    mention = [*link.mention] if lists else link.mention
+    data: dict[str, Any] = {"mention": mention, "label": link.label}
+    if link.antecedents:
+        data["antecedents"] = _plain(link.antecedents) if lists else link.antecedents
+    if link.confidence is not None:
+        data["confidence"] = link.confidence
+    return _with_extra(data, link.extra) if link.extra else data
 
 
 def _plain(mentions: Iterable[Mention]) -> list[list[int]]:

@@ -5,9 +5,13 @@ Spans are looked up among the topic's offered mentions, which checks them and sh
 """
 
 from collections.abc import Callable
+from itertools import starmap
+from operator import lt
 from typing import Any, TypeVar
 
-from .fields import DO, LABELS, PR, Cluster, Mention, first_repeat
+import msgspec
+
+from .fields import DO, LABELS, PR, Cluster, Mention
 
 T = TypeVar("T")
 
@@ -15,28 +19,28 @@ T = TypeVar("T")
 Offered = dict[Mention, tuple[Mention]]
 
 _LABELS = dict(zip(LABELS, LABELS, strict=True))
-_MISFITS = (KeyError, TypeError, ValueError)
+
+
+def mentions_in(value: Any) -> tuple[Mention, ...] | None:
+    try:
+        spans = msgspec.convert(value, tuple[Mention, ...])
+    except msgspec.ValidationError:
+        return None
+    is_sorted = all(map(lt, ((0, 0), *spans), spans))
+    return spans if is_sorted and all(starmap(lt, spans)) else None
 
 
 def clusters_on(offered: Offered, value: Any) -> tuple[Cluster, ...] | None:
-    if type(value) is not list:
-        return None
-    clusters: list[Cluster] = []
-    spans: list[Mention] = []
+    # Each span is taken out, so that one which comes twice is missed.
+    take = offered.copy().pop
     try:
-        for cluster in value:
-            if type(cluster) is not list or not cluster:
-                return None
-            for span in cluster:
-                start, end = span
-                if type(span) is not list or type(start) is not int or type(end) is not int:
-                    return None
-                alone = offered[start, end]
-                spans += alone
-            clusters.append(alone if len(cluster) == 1 else tuple(spans[-len(cluster) :]))
-    except _MISFITS:
+        clusters = [
+            take(cluster[0]) if len(cluster) == 1 else tuple([take(span)[0] for span in cluster])
+            for cluster in msgspec.convert(value, tuple[Cluster, ...])
+        ]
+    except (KeyError, msgspec.ValidationError):
         return None
-    return None if first_repeat(spans) else tuple(clusters)
+    return tuple(clusters) if all(clusters) else None
 
 
 def links_on(
@@ -62,7 +66,7 @@ def links_on(
             if mention in antecedents:
                 return None
             links[mention] = make(mention, label, antecedents)
-    except _MISFITS:
+    except (KeyError, TypeError, ValueError):
         return None
     return tuple(links.values()) if len(links) == len(value) else None
 

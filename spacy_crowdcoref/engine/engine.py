@@ -1,14 +1,14 @@
 """The one `fit` and the one `apply`: the API, the command, the component, the campaign and the
 report all end here."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from ..aggregators.base import Aggregator
 from ..aggregators.catalogue import DEFAULT_METHOD, configure, create, short_name
 from ..aggregators.decisions import undecided
-from ..aggregators.results import results_of
+from ..aggregators.results import Results
 from ..aggregators.votes import Floats, Votes, collect
 from ..data.records import Topic
 from ..data.reviews import without_reviewed
@@ -147,18 +147,27 @@ class Engine:
 
     def apply(self, prepared: Prepared) -> list[Topic]:
         """The results, in the topics' order. Annotations and gold are left behind."""
+        return list(self.apply_lazily(prepared))
+
+    def apply_lazily(self, prepared: Prepared) -> Iterable[Topic]:
+        """`apply` for a caller that keeps no result. Each pass makes the records again."""
         votes = prepared.votes
         if self.aggregator.can_decide(votes):
             decisions = self.aggregator.predict(votes, prepared.context)
         else:
             decisions = undecided(votes.mention_count)
-        results = list(prepared.topics)
-        topics = [results[position] for position in prepared.order]
-        for position, result in zip(
-            prepared.order, results_of(topics, votes, decisions), strict=True
-        ):
-            results[position] = result
-        return results
+        return _InOrder(prepared, Results(votes, decisions))
+
+
+@dataclass(frozen=True)
+class _InOrder:
+    prepared: Prepared
+    results: Results
+
+    def __iter__(self) -> Iterator[Topic]:
+        order = self.prepared.order
+        places = sorted(range(len(order)), key=order.__getitem__)
+        return map(self.results.of, self.prepared.topics, places)
 
 
 def _check_same_method(trained: Aggregator[Any], settings: Settings) -> None:

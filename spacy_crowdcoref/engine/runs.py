@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ..aggregators.calibration import Calibration, fit_calibration
 from ..data.records import Topic
@@ -23,9 +24,13 @@ from .settings import Settings
 class Run:
     engine: Engine
     prepared: Prepared
-    # In the order of the input.
-    results: Sequence[Topic]
+    # In the order of the input. Going through these holds only one in memory.
+    each_result: Iterable[Topic]
     calibration: Calibration | None = None
+
+    @cached_property
+    def results(self) -> list[Topic]:
+        return list(self.each_result)
 
     @property
     def reliability(self) -> dict[str, dict[str, float]]:
@@ -44,7 +49,7 @@ class Run:
         """`gold` has the ids and the tokens of the results that it is for."""
         calibration = fit_calibration(self.results, gold)
         results = list(map(calibration.apply, self.results))
-        return replace(self, results=results, calibration=calibration)
+        return replace(self, each_result=results, calibration=calibration)
 
 
 def train(
@@ -73,7 +78,7 @@ def run(engine: Engine, topics: Sequence[Topic], settings: Settings) -> Run:
         if settings.model is None and prepared.has_labels:
             engine.fit(prepared, settings.seed)
         if workers is THIS_PROCESS:
-            return Run(engine, prepared, engine.apply(prepared))
+            return Run(engine, prepared, engine.apply_lazily(prepared))
         return Run(engine, prepared, apply_to_prepared(engine, prepared, workers))
 
 

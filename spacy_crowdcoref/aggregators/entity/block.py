@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from ..decisions import distinct
 from ..ragged import cuts, group_by, starts_of, sums
@@ -53,8 +54,6 @@ class Block(Stretch):
         first, self.annotator = group_by(evidence.annotator)
         self.annotators = evidence.annotator[first]
         self.partial_rows = np.flatnonzero(evidence.partial)
-        # A trusted vote rules out the other hypotheses, and needs no weight beside that.
-        self.weight = evidence.weight * ~evidence.trusted
         # The row's cell in a table by annotator, question, form, truth and answer, if truth is 0.
         table = (self.annotator * 2 + evidence.is_question) * FORMS + self.form[evidence.mention]
         self.cell = table * KINDS * ANSWERS + evidence.kind
@@ -63,7 +62,7 @@ class Block(Stretch):
 
     def by_claim(self, weight: Floats | Bools) -> Floats:
         """The rows' weights, shared out over the claims that they back."""
-        return sums(self.backed, self.share * weight[self.backer], len(self.claims.mention))
+        return np.asarray(self.backing.T @ weight)
 
     def _list_claims(self) -> None:
         """The distinct things said of each mention. An OLD claim names one earlier mention."""
@@ -80,16 +79,14 @@ class Block(Stretch):
         self.surely_new = (self.row_counts > 0) & ~in_doubt
         self.surely_new_cells = self.cell[self.surely_new[evidence.mention]] + NEW * ANSWERS
         members = np.flatnonzero(in_doubt[evidence.mention][evidence.member_row])
-        # Which row backs which claim, and with what share of itself.
-        self.backer = evidence.member_row[members].astype(np.int64)
-        sizes = np.bincount(self.backer, minlength=len(evidence.mention))
-        self.share = 1 / sizes[self.backer]
+        self.backer = backer = evidence.member_row[members]
+        sizes = np.bincount(backer, minlength=len(evidence.mention))
         # "New" is always possible, even where nobody says so.
         self.claims, claim = distinct(
-            np.concatenate([evidence.mention[self.backer], doubtful, read_mention]),
+            np.concatenate([np.repeat(evidence.mention, sizes), doubtful, read_mention]),
             np.concatenate(
                 [
-                    evidence.label[self.backer],
+                    np.repeat(evidence.label, sizes),
                     np.repeat([NEW, OLD], [len(doubtful), len(read_mention)]),
                 ]
             ),
@@ -97,8 +94,17 @@ class Block(Stretch):
                 [evidence.member[members], np.full(len(doubtful), NO_TARGET), read_antecedent]
             ),
         )
-        self.backed = claim[: len(self.backer)]
         count = len(self.claims.mention)
+        # (rows, claims) the share of itself with which a row backs a claim. `backer` is the row of
+        # each stored value.
+        self.backing = csr_matrix(
+            (
+                np.repeat(1 / np.maximum(sizes, 1), sizes),
+                claim[: len(backer)].astype(np.int32),
+                np.append(0, sizes.cumsum()).astype(np.int32),
+            ),
+            shape=(len(sizes), count),
+        )
         # What the reading gives each claim's antecedent.
         self.read_probability = sums(
             claim[len(claim) - len(read_mention) :], readings.probability[listed], count
@@ -110,5 +116,5 @@ class Block(Stretch):
         # How many votes name each OLD claim's antecedent. A trusted one outweighs all the others.
         weight = np.where(evidence.trusted, self.row_counts.max(), evidence.is_vote)
         links = np.flatnonzero(evidence.is_link)
-        named = sums(self.backed[starts_of(sizes)[links]], weight[links], count)
+        named = sums(claim[self.backing.indptr[links]], weight[links], count)
         self.times_named = named[self.old_claims].astype(np.int64)

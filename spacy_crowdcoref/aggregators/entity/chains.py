@@ -7,7 +7,7 @@ import numpy as np
 
 from ...runtime.threads import spread
 from ..answers import DO
-from ..ragged import find, group_by, sums
+from ..ragged import find, group_by, roots, sums
 from ..votes import NO_TARGET, Bools, Floats, Ints, Votes
 from .constants import AIMLESS_BELOW
 from .problem import Problem
@@ -29,9 +29,7 @@ class OwnChains:
         links = np.flatnonzero(self.joins)
         earlier, answered = self.vote_on(links, votes.target[links])
         first[links[answered]] = earlier[answered]
-        while not np.array_equal(first, further := first[first]):
-            first = further
-        self.chain = np.where(self.joins, votes.target, votes.mention)[first]
+        self.chain = np.where(self.joins, votes.target, votes.mention)[roots(first)]
 
     def vote_on(self, vote: Ints, mention: Ints) -> tuple[Ints, Bools]:
         """The vote that each vote's annotator gave another mention, and whether there is one."""

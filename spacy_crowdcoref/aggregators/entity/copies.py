@@ -103,30 +103,38 @@ def compare(chains: OwnChains, telling: Floats, independence: Floats | float = 1
     backing = sums(answer, strength * independence, len(first))
     outvoted = _strongest_rival(votes.mention[first], backing)[answer] >= strength + OUTVOTED_MARGIN
 
-    untrusted = ~votes.trusted[votes.annotator]
+    untrusted = np.flatnonzero(~votes.trusted[votes.annotator])
+    annotation, annotations = chains.annotation[untrusted], len(chains.topic)
+    # The source's votes are of four sorts, numbered as the last axis is, and the copy's of two.
+    is_new = ~joins[untrusted]
+    as_source, as_copy = annotation * 4 + is_new + 2 * outvoted[untrusted], annotation * 2 + is_new
 
-    def table(column: Ints, chosen: Bools) -> csr_matrix:
-        own = np.flatnonzero(chosen & untrusted)
-        shape = (len(chains.topic), max(votes.mention_count, len(first)))
-        return csr_matrix((np.ones(len(own)), (chains.annotation[own], column[own])), shape=shape)
+    def together(item: Ints) -> tuple[Ints, Ints, Floats]:
+        """For two annotations and two sorts of vote, how many items both have."""
+        ones, own, items = np.ones(len(untrusted)), item[untrusted], item.max(initial=0) + 1
+        sources = csr_matrix((ones, (as_source, own)), shape=(4 * annotations, items))
+        copies = csr_matrix((ones, (own, as_copy)), shape=(items, 2 * annotations))
+        both = (sources @ copies).tocoo()
+        apart = both.row // 4 != both.col // 2
+        row, column = both.row[apart].astype(np.int64), both.col[apart]
+        return row // 4 * annotations + column // 2, row % 4 * 2 + column % 2, both.data[apart]
 
-    mentions, answers = (table(column, untrusted).T.tocsr() for column in (votes.mention, answer))
-    overlap = (mentions.T @ mentions).tocoo()
-    source, copy = (side[overlap.row != overlap.col] for side in (overlap.row, overlap.col))
-
-    def together(column: Ints, chosen: Bools, others: csr_matrix) -> Floats:
-        product = table(column, chosen) @ others
-        product.sort_indices()
-        return np.asarray(product[source, copy]).ravel() if len(source) else np.zeros(0)
-
-    sorts = (joins, ~joins, joins & outvoted, ~joins & outvoted)
+    on_mentions, on_answers = together(votes.mention), together(answer)
+    pairs = np.unique(on_mentions[0])
+    answered, shared = (
+        sums(np.searchsorted(pairs, pair) * 8 + sorts, n, len(pairs) * 8).reshape(-1, 4, 2)
+        for pair, sorts, n in (on_mentions, on_answers)
+    )
+    for counts in (answered, shared):
+        counts[:, [_LINK, _NEW]] += counts[:, [_OUTVOTED_LINK, _OUTVOTED_NEW]]
+    source, copy = np.divmod(pairs, annotations)
     return Comparison(
         topic=chains.topic[source],
         source=chains.annotator[source],
         copy=chains.annotator[copy],
-        answered=np.stack([together(votes.mention, sort, mentions) for sort in sorts], axis=1),
-        shared=np.stack([together(answer, sort, answers) for sort in sorts], axis=1),
-        missed=together(votes.mention, joins, table(votes.mention, ~joins).T),
+        answered=answered.sum(axis=2),
+        shared=shared.sum(axis=2),
+        missed=answered[:, _LINK, _NEW].copy(),
     )
 
 

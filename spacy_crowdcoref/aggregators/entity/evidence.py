@@ -9,6 +9,7 @@ from ..ragged import find, group_by, starts_of, sums
 from ..votes import NO_TARGET, Bools, Floats, Ints, Votes
 from .constants import CLUSTER_DEPTH, QUESTIONS_BELOW, WHOLE_PASS
 from .hints import find_hints
+from .words import Small
 
 # What a mention can be, or be said to be: a class, with split-antecedent plurals set apart.
 NEW, OLD, SPLIT = DN, DO, 4
@@ -22,10 +23,10 @@ class Evidence:
     mention: Ints
     vote: Ints  # the vote that the row is, or comes from
     annotator: Ints
-    label: Ints
-    target: Ints
-    kind: Ints
-    weight: Floats  # 1 for a vote, and less for a hint
+    kind: Small
+    # 1 for a vote, and less for a hint. A trusted vote rules out the other hypotheses, and needs
+    # no weight beside that.
+    weight: Floats
     is_vote: Bools
     trusted: Bools
     # From a tool in which NR, PR and split antecedents could not be said.
@@ -38,6 +39,10 @@ class Evidence:
     # members of a cluster.
     member_row: Ints
     member: Ints
+
+    @property
+    def label(self) -> Small:
+        return np.where(self.kind == SPLIT, np.int8(DO), self.kind)
 
     @property
     def is_link(self) -> Bools:
@@ -68,19 +73,20 @@ def gather(votes: Votes, *, questions: bool) -> Evidence:
     is_vote = order < len(kind)
     clusters_only, partial, is_question = _limits(votes, kind)
     member_row, member = _members(votes, kind, vote, target)
+    # Without hints the rows are the votes, and can share their memory.
+    rows = vote if len(hints.vote) else slice(None)
+    trusted = votes.trusted[votes.annotator[rows]] & is_vote
     return Evidence(
         mention=mention[order],
         vote=vote,
-        annotator=votes.annotator[vote],
-        label=votes.label[vote],
-        target=target,
-        kind=kind[vote],
-        weight=np.concatenate([np.ones(len(kind)), hints.weight])[order],
+        annotator=votes.annotator[rows],
+        kind=kind[rows].astype(np.int8),
+        weight=np.concatenate([np.ones(len(kind)), hints.weight])[order] * ~trusted,
         is_vote=is_vote,
-        trusted=votes.trusted[votes.annotator[vote]] & is_vote,
-        clusters_only=clusters_only[vote],
-        partial=partial[vote],
-        is_question=is_question[vote] & questions,
+        trusted=trusted,
+        clusters_only=clusters_only[rows],
+        partial=partial[rows],
+        is_question=is_question[rows] & questions,
         member_row=member_row,
         member=member,
     )

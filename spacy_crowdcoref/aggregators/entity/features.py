@@ -16,6 +16,7 @@ from .words import ABSENT, FORMS, PRONOUN, Small, Words
 SAME_STRING, SAME_LAST_WORD, CONTAINED, OVERLAPPING, UNLIKE = range(5)
 _MATCHES = 5
 _SCALES = 8
+_SCALE_OF = np.array([n.bit_length() for n in range(2 ** (_SCALES - 1))], dtype=np.int8)
 _SIMILARITY_EDGES = np.linspace(-0.1, 0.9, 11)
 _PAIRS_PER_BLOCK = 4096
 
@@ -60,14 +61,18 @@ def _feature(table: str, *indices: Any, where: Any = True, otherwise: Any = NO_F
     """All in 16 bits and without branches, which is many times quicker than `np.where`."""
     flat = np.int16(0)
     for index, size in zip(indices, _TABLES[table], strict=True):
-        small = index if index.itemsize == 1 else index.clip(0, size - 1)
-        flat = flat * size + small.astype(np.int16).clip(0, size - 1)
-    return otherwise + where * (_OFFSETS[table] + flat - otherwise)
+        flat = flat * np.int16(size) + index.astype(np.int16)
+    flat += _OFFSETS[table]
+    return flat if where is True else otherwise + where * (flat - otherwise)
+
+
+def _at_most(count: Ints, most: int) -> Small:
+    return np.minimum(count, most).astype(np.int8)
 
 
 def _scale(count: Ints) -> Small:
     """0, 1, 2-3, 4-7 and so on."""
-    return np.frexp(count.astype(np.float32))[1].astype(np.int8)
+    return _SCALE_OF.take(count, mode="clip")
 
 
 def _first_true(*conditions: Bools) -> Small:
@@ -82,7 +87,7 @@ def of_new(words: Words, position: Ints) -> Slots:
     length = words.end - words.start
     return [
         _feature("new by form", words.form),
-        _feature("new by length", length),
+        _feature("new by length", _at_most(length, 6)),
         _feature("new by pronoun", words.pronoun),
         _feature("new by opener", words.opener, length > 1),
         _feature("new by position", _scale(position)),
@@ -103,7 +108,7 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
     gap = start - other_end
     nested = gap < 0
     nesting = _first_true(start == words.start[antecedent], words.end[mention] == other_end)
-    sentences = (words.sentence[mention] - words.sentence[antecedent]).clip(0, 3).astype(np.int8)
+    sentences = _at_most(words.sentence[mention] - words.sentence[antecedent], 3)
     sentences[words.document[mention] != words.document[antecedent]] = 4
     slots = [
         _feature("distance", is_pronoun, _scale(mention - antecedent)),
@@ -115,7 +120,7 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
             otherwise=_feature("nesting", is_pronoun, nesting),
         ),
         _feature("match", match, where=~nested),
-        _feature("adjacency", is_pronoun, gap, where=(gap == 0) | (gap == 1)),
+        _feature("adjacency", is_pronoun, gap == 1, where=(gap == 0) | (gap == 1)),
         _feature(
             "pronoun pair",
             *pronoun_pair,
@@ -128,7 +133,7 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
             where=~is_pronoun & (match != UNLIKE),
             otherwise=_feature(
                 "antecedent length",
-                (words.end - words.start)[antecedent],
+                _at_most(words.end - words.start, 4)[antecedent],
                 where=is_pronoun & ~to_pronoun,
             ),
         ),

@@ -73,8 +73,6 @@ class Posterior:
         self.block, self.parameters = block, parameters
         self.rates = parameters.rates.of(block.annotators)
         self.hypotheses = hypotheses = Hypotheses(block, history.entity)
-        # The hypothesis that each of the block's `backer` rows names.
-        self._named = hypotheses.of_claim[block.backed]
         sizes = block.row_counts[hypotheses.mention]
         self.entry_hypothesis, self.entry_row = expand(block.row_starts[hypotheses.mention], sizes)
 
@@ -132,8 +130,7 @@ class Posterior:
 
     def of_rows(self, values: Floats) -> Floats:
         """For each row, the mean of a value over the hypotheses that it names."""
-        block = self.block
-        return sums(block.backer, block.share * values[self._named], len(block.cell))
+        return np.asarray(self.block.backing @ values[self.hypotheses.of_claim])
 
     def _stray_chance(self) -> Floats:
         """Equation 4: the chance of each row's antecedents if the answer is wrong.
@@ -149,14 +146,14 @@ class Posterior:
         self._tempting = tempted * self.of_rows(plausible)
         blind = (1 - tempted) * self.of_rows(anywhere)
         untargeted = np.where(np.arange(KINDS) == OLD, 0, _TARGET_CHANCE)
-        return np.asarray(self._tempting + blind + untargeted[block.evidence.kind])
+        return np.asarray(self._tempting + blind + untargeted.take(block.evidence.kind))
 
     def _named_share(self, sizes: Ints) -> Floats:
         """For each entry, the share of the row's antecedents that are in the hypothesis."""
         block, hypotheses = self.block, self.hypotheses
         offset = starts_of(sizes) - block.row_starts[hypotheses.mention]
-        entry = offset[self._named] + block.backer
-        return sums(entry, block.share, len(self.entry_row))
+        entry = offset[hypotheses.of_claim].take(block.backing.indices) + block.backer
+        return sums(entry, block.backing.data, len(self.entry_row))
 
     def _cells(self, history: History) -> Ints:
         """For each entry, its place in the annotators' tables."""
@@ -200,8 +197,8 @@ class Posterior:
 
     @cached_property
     def row_weight(self) -> Floats:
-        weight, block = self.parameters.vote_weight, self.block
-        return block.weight if weight is None else block.weight * weight[block.evidence.vote]
+        weight, rows = self.parameters.vote_weight, self.block.evidence
+        return rows.weight if weight is None else rows.weight * weight[rows.vote]
 
     def proposed(self) -> Bools:
         """The hypotheses that a vote or the reading stands for. The words and hints give none."""

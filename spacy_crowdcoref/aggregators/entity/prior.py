@@ -25,7 +25,7 @@ from .features import NO_FEATURE, Slots
 from .words import Words
 
 # Codes for patterns are renumbered without gaps before their range outgrows the processor's cache.
-_MOST_CODES = 2**19
+_MOST_CODES = 2**21
 
 
 class Ranking:
@@ -90,7 +90,8 @@ class Ranking:
         member, and for each i how many earlier mentions the entity has in the block.
         """
         width, first = block.stop, max(block.start - WINDOW, 0)
-        near = np.sort(entity_of[first : block.stop] * width + np.arange(first, block.stop))
+        near = entity_of[first : block.stop] * width + np.arange(first, block.stop)
+        near.sort(kind="stable")
         base = entity * width
         in_block, in_window, end = (
             np.searchsorted(near, base + start)
@@ -179,16 +180,27 @@ def _namesakes(words: Words) -> tuple[Ints, Ints]:
     return np.divmod(merged[group_by(merged)[0]], count)
 
 
+def _numbered(slots: Slots) -> tuple[Ints, int]:
+    """Each row's place among the distinct rows, and their number."""
+    code, count = np.zeros(len(slots[0]), dtype=np.int32), 1
+    for slot in slots:
+        # A slot's features mostly lie close together, and far from NO_FEATURE, which is 0.
+        before_lowest = (slot - 1).view(np.uint16).min(initial=slot.max(initial=0))
+        digit = np.maximum(slot - np.int16(before_lowest), 0)
+        size = int(digit.max(initial=0)) + 1
+        if count * size > _MOST_CODES:
+            code, count = ranks(code)
+        if count * size > _MOST_CODES:
+            digit, size = ranks(digit)
+        code, count = code * size + digit, count * size
+    return ranks(code)
+
+
 def _patterns(*choices: Slots, width: int) -> tuple[csr_matrix, list[NDArray[np.int32]]]:
     """Which features each pattern has, and the patterns of the rows of each sort of choice."""
     tables, patterns, used = [], [], 0
     for slots in choices:
-        pattern, count = ranks(slots[0])
-        for rank, size in map(ranks, slots[1:]):
-            if count * size > _MOST_CODES:
-                pattern, count = ranks(pattern)
-            pattern, count = pattern * size + rank, count * size
-        pattern, count = ranks(pattern)
+        pattern, count = _numbered(slots)
         example = np.empty(count, dtype=np.int64)
         example[pattern] = np.arange(len(pattern))
         table = np.stack([slot[example] for slot in slots], axis=1)

@@ -36,7 +36,7 @@ class Problem:
         self.ranking = Ranking(self.words, position, context, feature_count(version))
         evidence = gather(votes, questions=version > 1)
         must_refer = np.zeros(count, dtype=bool)
-        must_refer[evidence.target[evidence.trusted & evidence.is_link]] = True
+        must_refer[votes.target[evidence.vote[evidence.trusted & evidence.is_link]]] = True
         readings = votes.readings if version > 1 else Readings.none(count)
         whole = Stretch(slice(0, count), evidence, position, self.words.form, must_refer, readings)
         self.blocks = whole.blocks(_MENTIONS_PER_BLOCK)

@@ -1,7 +1,7 @@
 """What the words of a mention show, in any language: every word list is counted from the corpus."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import chain, count, repeat
 from typing import TypeVar
@@ -82,7 +82,7 @@ def describe(votes: Votes, lexicon: Lexicon, *, speakers: bool) -> Words:
         shifted = ints(chain.from_iterable(starts)) + np.repeat(offsets, list(map(len, starts)))
         return np.searchsorted(shifted, start, side="right")
 
-    spellings, token = _numbered(list(chain.from_iterable(text.tokens for text in texts)))
+    spellings, token = _numbered(chain.from_iterable(text.tokens for text in texts))
     vocabulary, word_of = _numbered([spelling.casefold() for spelling in spellings])
     word = word_of[token]
 
@@ -118,10 +118,11 @@ def _speakers(texts: Sequence[Text]) -> Ints:
     return _numbered([None, *names])[1][1:] + ABSENT
 
 
-def _numbered(items: Sequence[T]) -> tuple[list[T], Ints]:
+def _numbered(items: Iterable[T]) -> tuple[list[T], Ints]:
     """The distinct items, and each item's place among them."""
-    places = dict(zip(dict.fromkeys(items), count()))
-    return list(places), ints(map(places.__getitem__, items))
+    places = defaultdict[T, int](count().__next__)
+    numbers = ints(map(places.__getitem__, items))
+    return list(places), numbers
 
 
 def _content(word: Ints, is_uncommon: Bools, start: Ints, end: Ints) -> Ints:

@@ -21,8 +21,6 @@ _BETWEEN_RECORDS = re.compile(r"[\s,]*")
 _BYTES_TO_PEEK = 1 << 22
 _LEAST_GROWTH = 1 << 16
 _DECODER = json.JSONDecoder()
-# How msgspec writes NaN, 1e-05 and 1e-07.
-_SPELT_DIFFERENTLY = (b"null", b"0.0000", b"e-")
 
 
 def recognise(start: str) -> bool:
@@ -160,15 +158,6 @@ def dumps(topic_id: str, record: Mapping[str, Any]) -> str:
         raise CrowdCorefError(
             f"topic {show(topic_id)}: 'meta' and extra fields must be plain JSON: {error}"
         ) from None
-
-
-def dumps_plain(topic_id: str, record: Mapping[str, Any]) -> str:
-    """`dumps`, four times as fast. Not for users' own fields: it would let dates and sets pass."""
-    with suppress(TypeError, ValueError, RecursionError):
-        encoded = msgspec.json.encode(record)
-        if not any(sign in encoded for sign in _SPELT_DIFFERENTLY):
-            return msgspec.json.format(encoded, indent=0).decode()
-    return dumps(topic_id, record)
 
 
 def write_records(path: Path, records: Iterable[tuple[str, Mapping[str, Any]]]) -> None:
