@@ -38,11 +38,8 @@ class Results:
             return np.where(target < 0, target, target - first[mention])
 
         self._starts = votes.topic_starts.tolist()
-        self._decided = (
-            decisions.label,
-            in_topic(decisions.target, slice(None)),
-            confidences(votes, decisions),
-        )
+        self.confidences = confidences(votes, decisions)
+        self._decided = (decisions.label, in_topic(decisions.target, slice(None)), self.confidences)
         self._rival_starts = np.searchsorted(rivals.mention, votes.topic_starts).tolist()
         self._rivals = (
             rivals.mention - first[rivals.mention],
@@ -53,7 +50,10 @@ class Results:
 
     def of(self, topic: Topic, place: int) -> Topic:
         """`place` is the topic's among the votes' texts."""
-        spans, own = tuple(self._votes.texts[place].mentions), slice(*self._starts[place : place + 2])
+        spans, own = (
+            tuple(self._votes.texts[place].mentions),
+            slice(*self._starts[place : place + 2]),
+        )
         labels, targets, sureness = (column[own].tolist() for column in self._decided)
         several = self._votes.antecedent_spans
         antecedents = [

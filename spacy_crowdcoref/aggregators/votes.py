@@ -23,7 +23,7 @@ Bools = NDArray[np.bool_]
 # Each vote's mention, annotator, label, target, and whether it is from a cluster. They are
 # narrow, because fresh memory takes much of the time of collecting.
 _Narrow = NDArray[np.int32]
-_Columns = tuple[_Narrow, _Narrow, NDArray[np.int8], _Narrow, Bools]
+_Columns = Sequence[NDArray[Any]]
 
 NO_TARGET = -1
 _GOLDEN_RATIO = np.uint64(0x9E3779B97F4A7C15)

@@ -47,7 +47,7 @@ _CHECKS = {
     "annotator": ("a name", lambda name: isinstance(name, str) and bool(name.strip())),
     "labels": _list_of(lambda label: label in ("NR", "PR"), 'a list of "NR" and "PR"'),
     "documentOrder": _list_of(lambda name: isinstance(name, str), "a list of documents' ids"),
-    "tour": _list_of(_is_step, "a list of steps as docs/web-component.md describes them"),
+    "tour": _list_of(_is_step, "a list of steps as docs/annotating.md describes them"),
     "words": _of_type(dict, "an object"),
 }
 

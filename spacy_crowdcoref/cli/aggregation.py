@@ -5,7 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..data.confidence import Quality
 from ..data.pseudonyms import Pseudonyms
@@ -13,6 +13,7 @@ from ..data.records import Topic
 from ..errors import CrowdCorefError, warn
 from ..io.corpus import read_lazily
 from ..runtime.collector import WHOLE_CORPUS, patient_collector
+from ..runtime.shards import forking
 from .flags import (
     AddCommand,
     add_calibration_gold,
@@ -69,36 +70,47 @@ def _add_fitting(parser: ArgumentParser) -> None:
 
 
 def aggregate(arguments: Namespace) -> None:
-    from ..api.aggregation import engine_for
-    from ..engine.runs import stream
-
     check_output(arguments)
-    settings, quality = settings_of(arguments), Quality()
+    settings = settings_of(arguments)
     # Fitting, recalibrating and finding every name all need the whole corpus at once.
-    if settings.model is None or settings.gold is not None or arguments.pseudonyms:
-        engine, notes = _aggregate_whole(arguments, settings, quality)
-    else:
-        engine, notes = engine_for(settings), []
-        lazily = read_lazily(arguments.inputs, **reading_settings(arguments))
-        with stream(engine, lazily, settings) as streamed:
-            write_output(_counted(streamed, quality), arguments)
+    needs_whole = settings.model is None or settings.gold is not None or arguments.pseudonyms
+    aggregating = _aggregate_whole if needs_whole else _aggregate_stream
+    engine, quality, notes = aggregating(arguments, settings)
     calibrated = engine.aggregator.calibrated or settings.gold is not None
     _say(*notes, quality.sentence(calibrated=calibrated))
 
 
+class _Summary(NamedTuple):
+    engine: "Engine"
+    quality: Quality
+    notes: list[str]
+
+
 @patient_collector(WHOLE_CORPUS)
-def _aggregate_whole(
-    arguments: Namespace, settings: "Settings", quality: Quality
-) -> tuple["Engine", list[str]]:
+@forking()
+def _aggregate_whole(arguments: Namespace, settings: "Settings") -> _Summary:
     """The corpus is freed on return, before the collector could search it."""
     from ..api.aggregation import run
 
     topics = read_inputs(arguments)
     done = run(topics, settings)
-    results = Pseudonyms.of(topics).topics(done.results) if arguments.pseudonyms else done.each_result
-    write_output(_counted(results, quality), arguments)
+    results = done.lazy_results
+    write_output(
+        Pseudonyms.of(topics).topics(results) if arguments.pseudonyms else results, arguments
+    )
     notes = [*done.engine.aggregator.notes(), *map(str, filter(None, [done.calibration]))]
-    return done.engine, notes
+    return _Summary(done.engine, done.quality, notes)
+
+
+def _aggregate_stream(arguments: Namespace, settings: "Settings") -> _Summary:
+    from ..api.aggregation import engine_for
+    from ..engine.runs import stream
+
+    engine, quality = engine_for(settings), Quality()
+    lazily = read_lazily(arguments.inputs, **reading_settings(arguments))
+    with stream(engine, lazily, settings) as streamed:
+        write_output(_counted(streamed, quality), arguments)
+    return _Summary(engine, quality, [])
 
 
 def _counted(results: Iterable[Topic], quality: Quality) -> Iterator[Topic]:
@@ -107,6 +119,7 @@ def _counted(results: Iterable[Topic], quality: Quality) -> Iterator[Topic]:
         yield result
 
 
+@forking()
 def train(arguments: Namespace) -> None:
     from ..api.aggregation import train_and_save
 
@@ -131,6 +144,7 @@ def reliability(arguments: Namespace) -> None:
     _say(*engine.aggregator.notes())
 
 
+@forking()
 def _fitted(arguments: Namespace) -> "Engine":
     from ..api.aggregation import run
 
@@ -151,6 +165,9 @@ def _stored(arguments: Namespace) -> "Engine":
         "--exclude": arguments.exclude,
         "--precision": arguments.precision,
         "--from": arguments.source_format,
+        "--skip-bad-files": arguments.skip_bad_files,
+        "--relations": arguments.relations,
+        "--labels-as-entities": arguments.labels_as_entities,
         "--seed": arguments.seed,
         "--device": arguments.device,
         "--jobs": arguments.jobs != 1,

@@ -1,5 +1,7 @@
 """Runs a command, and turns its errors and warnings into messages."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -26,6 +28,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         # A console may lack a letter of a name. Standard error escapes those already.
         sys.stdout.reconfigure(errors="backslashreplace")
+    # At exit, searching every imported module for garbage would only delay the end.
+    atexit.register(gc.freeze)
     arguments = build_parser().parse_args(argv)
     try:
         with (

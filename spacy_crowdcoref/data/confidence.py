@@ -1,6 +1,6 @@
 """What a result's confidence is taken to mean, wherever it is shown or acted on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple, Self
@@ -67,10 +67,13 @@ class Quality:
         return quality
 
     def add(self, result: Topic) -> None:
-        known = [link.confidence for link in result.links or () if link.confidence is not None]
-        self.mentions += len(known)
-        self.expected_wrong += len(known) - sum(known)
-        self.unsure += len([confidence for confidence in known if confidence < UNSURE_BELOW])
+        self.count([link.confidence for link in result.links or () if link.confidence is not None])
+
+    def count(self, confidences: Sequence[float]) -> Self:
+        self.mentions += len(confidences)
+        self.expected_wrong += len(confidences) - sum(confidences)
+        self.unsure += sum(confidence < UNSURE_BELOW for confidence in confidences)
+        return self
 
     def sentence(self, *, calibrated: bool = True) -> str:
         """Only a calibrated confidence says how many mentions are wrong."""

@@ -1,7 +1,6 @@
 """The records. Each checks itself when it is made, so a record that exists is valid."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from copy import copy
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cache
 from itertools import chain, pairwise
@@ -289,8 +288,10 @@ def shallow_dict(topic: Topic) -> dict[str, Any]:
 
 def unchecked_replace(topic: Topic, **changes: Any) -> Topic:
     """`dataclasses.replace` for normalised values that are known to keep the topic valid."""
-    changed = copy(topic)
-    for name, value in changes.items():
+    changed = object.__new__(type(topic))
+    for name, value in (
+        {n: getattr(topic, n) for n in topic.__dataclass_fields__} | changes
+    ).items():
         _set(changed, name, value)
     return changed
 

@@ -1,8 +1,9 @@
 """The one `fit` and the one `apply`: the API, the command, the component, the campaign and the
 report all end here."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
+from itertools import count
 from typing import Any
 
 from ..aggregators.base import Aggregator
@@ -15,6 +16,7 @@ from ..data.reviews import without_reviewed
 from ..embeddings.encoder import FULL, Encoder, default_precision, portable_name
 from ..embeddings.pooling import encoded_mentions, mention_vectors
 from ..errors import CrowdCorefError
+from ..runtime.lazy import Lazy
 from ..runtime.workers import THIS_PROCESS, Workers
 from .settings import NO_ENCODER, USER_VECTORS, Settings
 
@@ -147,27 +149,24 @@ class Engine:
 
     def apply(self, prepared: Prepared) -> list[Topic]:
         """The results, in the topics' order. Annotations and gold are left behind."""
-        return list(self.apply_lazily(prepared))
+        return list(self.decide(prepared))
 
-    def apply_lazily(self, prepared: Prepared) -> Iterable[Topic]:
-        """`apply` for a caller that keeps no result. Each pass makes the records again."""
+    def decide(self, prepared: Prepared) -> "Outcome":
         votes = prepared.votes
         if self.aggregator.can_decide(votes):
             decisions = self.aggregator.predict(votes, prepared.context)
         else:
             decisions = undecided(votes.mention_count)
-        return _InOrder(prepared, Results(votes, decisions))
+        return Outcome(prepared, Results(votes, decisions))
 
 
-@dataclass(frozen=True)
-class _InOrder:
-    prepared: Prepared
-    results: Results
+class Outcome(Lazy[Topic]):
+    """The results in the topics' order, each made anew when it is asked for."""
 
-    def __iter__(self) -> Iterator[Topic]:
-        order = self.prepared.order
-        places = sorted(range(len(order)), key=order.__getitem__)
-        return map(self.results.of, self.prepared.topics, places)
+    def __init__(self, prepared: Prepared, results: Results) -> None:
+        self.confidences = results.confidences
+        pairs = [(prepared.topics[at], place) for at, place in sorted(zip(prepared.order, count()))]
+        super().__init__(lambda pair: results.of(*pair), pairs)
 
 
 def _check_same_method(trained: Aggregator[Any], settings: Settings) -> None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..aggregators.calibration import Calibration, fit_calibration
+from ..data.confidence import Quality
 from ..data.records import Topic
 from ..embeddings.user_vectors import VectorSource
 from ..resolver.resolving import add_readings
@@ -15,7 +16,7 @@ from ..runtime.workers import THIS_PROCESS, Workers, open_workers
 from . import checks
 from .batches import apply_to_batches, apply_to_prepared, in_batches
 from .census import Census
-from .engine import Engine, Prepared, TokenVectors
+from .engine import Engine, Outcome, Prepared, TokenVectors
 from .exclusion import without_annotators
 from .settings import Settings
 
@@ -24,13 +25,19 @@ from .settings import Settings
 class Run:
     engine: Engine
     prepared: Prepared
-    # In the order of the input. Going through these holds only one in memory.
-    each_result: Iterable[Topic]
+    # In the order of the input. These may be made anew at each use, to save memory.
+    lazy_results: Sequence[Topic]
     calibration: Calibration | None = None
 
     @cached_property
     def results(self) -> list[Topic]:
-        return list(self.each_result)
+        return list(self.lazy_results)
+
+    @property
+    def quality(self) -> Quality:
+        if isinstance(self.lazy_results, Outcome):
+            return Quality().count(self.lazy_results.confidences.tolist())
+        return Quality.of(self.results)
 
     @property
     def reliability(self) -> dict[str, dict[str, float]]:
@@ -49,7 +56,7 @@ class Run:
         """`gold` has the ids and the tokens of the results that it is for."""
         calibration = fit_calibration(self.results, gold)
         results = list(map(calibration.apply, self.results))
-        return replace(self, each_result=results, calibration=calibration)
+        return replace(self, lazy_results=results, calibration=calibration)
 
 
 def train(
@@ -78,7 +85,7 @@ def run(engine: Engine, topics: Sequence[Topic], settings: Settings) -> Run:
         if settings.model is None and prepared.has_labels:
             engine.fit(prepared, settings.seed)
         if workers is THIS_PROCESS:
-            return Run(engine, prepared, engine.apply_lazily(prepared))
+            return Run(engine, prepared, engine.decide(prepared))
         return Run(engine, prepared, apply_to_prepared(engine, prepared, workers))
 
 

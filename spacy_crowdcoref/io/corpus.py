@@ -100,15 +100,17 @@ def write_lazily(
     assert chosen.write is not None
     if singletons == "drop":
         topics = map(_without_singletons, topics)
-    counted = (topic for topic, _ in zip(topics, numbers, strict=False))
+    is_stream = not isinstance(topics, Sequence)
+    if is_stream:
+        topics = (topic for topic, _ in zip(topics, numbers, strict=False))
+    given = cast(Sequence[Topic], topics) if chosen.writes_in_one_pass else list(topics)
     if isinstance(chosen.write, DocumentWriter):
-        documents.write(list(counted), path, chosen.write, losses)
+        documents.write(given, path, chosen.write, losses)
     else:
         with replacing(path) as draft:
-            given = cast(Sequence[Topic], counted) if chosen.writes_in_one_pass else list(counted)
             chosen.write(given, draft, losses)
     losses.report(path)
-    return next(numbers)
+    return next(numbers) if is_stream else len(given)
 
 
 def _without_singletons(topic: Topic) -> Topic:

@@ -6,9 +6,10 @@ import tempfile
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, Any, TypeVar
+from typing import Any, TypeVar
 
 from ..errors import CrowdCorefError
+from .lazy import Lazy
 
 T = TypeVar("T")
 
@@ -28,27 +29,17 @@ class Spool:
                 offsets.append(self._file.seek(0, os.SEEK_END))
                 pickle.dump(item, self._file, pickle.HIGHEST_PROTOCOL)
                 self._file.flush()
-        return _Kept(self._file, offsets)
+        return Lazy(self._load, offsets)
+
+    def _load(self, offset: int) -> Any:
+        with _explained():
+            self._file.seek(offset)
+            return pickle.load(self._file)
 
     def close(self) -> None:
         # Closing would try again a write that has failed.
         with suppress(OSError):
             self._file.close()
-
-
-class _Kept(Sequence[Any]):
-    def __init__(self, file: IO[bytes], offsets: Sequence[int]) -> None:
-        self._file, self._offsets = file, offsets
-
-    def __len__(self) -> int:
-        return len(self._offsets)
-
-    def __getitem__(self, index: int | slice) -> Any:
-        if isinstance(index, slice):
-            return _Kept(self._file, self._offsets[index])
-        with _explained():
-            self._file.seek(self._offsets[index])
-            return pickle.load(self._file)
 
 
 @contextmanager

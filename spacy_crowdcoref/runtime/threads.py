@@ -1,6 +1,5 @@
 """Work on several cores. NumPy and SciPy let other threads run while they compute."""
 
-import os
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -9,13 +8,13 @@ from typing import TypeVar
 T = TypeVar("T")
 R = TypeVar("R")
 
-# The Python between two array operations runs on one core, so more threads would only queue.
-_MOST_THREADS = 4
+# Much of the work around the arrays runs on one core, so more would gain little.
+_MOST_CORES = 4
 
 
 def spread(function: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """The results, in the items' order. No thread outlives the call, so forking stays safe."""
-    threads = min(len(items), _cores(), _MOST_THREADS)
+    threads = cores_for(len(items))
     if threads < 2:
         return list(map(function, items))
     waiting, results = deque(enumerate(items)), {}
@@ -43,5 +42,10 @@ def _next_of(waiting: deque[T]) -> T | None:
         return None
 
 
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def cores_for(jobs: int) -> int:
+    if jobs < 2:
+        return 1
+    # Unlike `os`, it knows a container's quota.
+    from loky import cpu_count
+
+    return min(jobs, int(cpu_count()), _MOST_CORES)

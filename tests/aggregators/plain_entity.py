@@ -29,7 +29,7 @@ class Plain:
             self.vote_weight = np.ones(len(problem.votes.mention))
         if self.reading_weight is None:
             self.reading_weight = np.zeros(problem.count)
-        self.is_crowded = parameters.is_crowded
+        self.is_crowded, self.targets = parameters.is_crowded, problem.votes.target
         self.entity, self.decisions, self.posteriors = [], [], []
         self.counts = np.zeros((len(problem.votes.annotators), FORMS, KINDS, ANSWERS))
         for m in range(problem.count):
@@ -43,7 +43,7 @@ class Plain:
 
     def named(self, row):
         if self.rows.kind[row] != OLD:
-            return [(self.rows.kind[row], self.rows.target[row])]
+            return [(self.rows.kind[row], self.targets[self.rows.vote[row]])]
         return [(OLD, self.entity[j]) for j in self.rows.member[self.rows.member_row == row]]
 
     def listed_by_reading(self, m):

@@ -1,6 +1,7 @@
 import weakref
 from dataclasses import replace
 from random import Random
+from types import SimpleNamespace
 from unittest.mock import patch
 
 import numpy as np
@@ -18,6 +19,7 @@ from spacy_crowdcoref.aggregators.entity.problem import Problem
 from spacy_crowdcoref.aggregators.entity.words import Lexicon
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.views import clusters_of, links_of
+from spacy_crowdcoref.runtime.shards import Shards
 from spacy_crowdcoref.simulation.crowd import simulate
 
 UNTRAINED = {"iterations": 0}
@@ -209,7 +211,7 @@ def test_a_long_topic_gets_the_same_result_in_blocks(style, monkeypatch):
 
 def test_the_votes_are_indexed_once_to_fit_and_predict_and_then_let_go(crowd):
     model, votes = create(configure("entity")), collect(crowd)
-    with patch.object(method, "problems_of", wraps=method.problems_of) as index:
+    with patch.object(method, "Problem", wraps=Problem) as index:
         model.fit(votes, None, 0)
         model.predict(votes, None)
         assert index.call_count == 1
@@ -217,7 +219,7 @@ def test_the_votes_are_indexed_once_to_fit_and_predict_and_then_let_go(crowd):
         create(configure("entity")).predict(votes, None)
         assert index.call_count == 3
     model.fit(votes := collect(crowd), None, 0)
-    (indexed,) = map(weakref.ref, method._INDEXED[votes][-1])
+    (indexed,) = method._INDEXED[votes][-1].map(weakref.ref)
     del votes
     assert indexed() is None
 
@@ -248,6 +250,6 @@ def test_the_prior_sums_to_one_and_its_gradient_is_that_of_its_loss(crowd, monke
     counts = prior.ChoiceCounts(ranking)
     counts.by_mention += choices.new
     counts.by_pattern += choices.odds
-    prior.fit([counts], np.zeros(FEATURES))
+    prior.fit(Shards(lambda own: SimpleNamespace(choices=own), [counts]), np.zeros(FEATURES))
     numeric = approx_fprime([0.1], lambda step: losses[0](step * weights)[0], 1e-6)
     assert numeric == pytest.approx(losses[0](0.1 * weights)[1] @ weights, rel=1e-4)

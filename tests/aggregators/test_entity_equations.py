@@ -12,7 +12,7 @@ from plain_entity import Plain
 
 from spacy_crowdcoref import Annotation, Topic
 from spacy_crowdcoref.aggregators.catalogue import configure, create
-from spacy_crowdcoref.aggregators.entity.inference import decide, expected_counts
+from spacy_crowdcoref.aggregators.entity.inference import Learner, decide
 from spacy_crowdcoref.aggregators.entity.rates import Counts, Rates
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.readings import reading_of, with_reading
@@ -47,7 +47,7 @@ def test_a_plain_pass_from_left_to_right_gives_the_same(version, gold):
 
     for topic in crowd:
         votes = collect([topic])
-        (problem,) = model._problems(votes, None)
+        problem = model._problem(votes, None, (0, 1))
         parameters = model._parameters(problem, model.rows(votes.annotators))
         plain = Plain(problem, parameters, model.weights, model.options.link_preference)
         posteriors = []
@@ -60,7 +60,7 @@ def test_a_plain_pass_from_left_to_right_gives_the_same(version, gold):
             assert posterior.probability == pytest.approx(expected)
             assert [named[h] for h in chosen] == [plain.decisions[m] for m in mentions[chosen]]
 
-        counts = Counts.total(expected_counts(problem, posteriors)[0], len(votes.annotators))
+        counts = Counts.total(Learner(problem).count(posteriors), len(votes.annotators))
         rates = Rates.estimate(counts, votes.trusted)
         confusion, form_effect = plain.rates_from_counts()
         assert np.allclose(rates.confusion, confusion)

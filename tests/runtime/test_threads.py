@@ -7,7 +7,7 @@ from spacy_crowdcoref.runtime import threads
 
 @pytest.fixture(autouse=True)
 def three_cores(monkeypatch):
-    monkeypatch.setattr(threads, "_cores", lambda: 3)
+    monkeypatch.setattr("loky.cpu_count", lambda: 3)
 
 
 def test_items_are_worked_on_side_by_side_and_keep_their_order():

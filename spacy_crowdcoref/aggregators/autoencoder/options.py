@@ -24,7 +24,7 @@ class AutoencoderOptions(Options):
     pretrain_epochs: int = 100
     epochs: int = 300
     patience: int = 30
-    # Departures from the paper, which docs/autoencoder.md explains.
+    # Departures from the paper, which docs/methods.md explains.
     learning_rate: float = 0.01
     kl_weight: float = 0.3
     decoder_start: str = "confusions"

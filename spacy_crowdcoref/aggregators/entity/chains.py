@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ...runtime.threads import spread
 from ..answers import DO
 from ..ragged import find, group_by, roots, sums
 from ..votes import NO_TARGET, Bools, Floats, Ints, Votes
@@ -47,10 +46,9 @@ class OwnChains:
         return nearest
 
 
-def ignore_the_words(parts: Sequence[tuple[OwnChains, Problem]], annotators: int) -> Bools:
+def ignore_the_words(tests: Sequence["WordTest"], annotators: int) -> Bools:
     """Equation 18: whose chains have next to nothing to do with the words, while those of another
     on the same topics do. That is so of one who links at random, or everything, or nothing."""
-    tests = spread(lambda part: _word_test(*part), parts)
 
     def total(rows: Sequence[Ints]) -> Floats:
         counts = np.zeros((annotators, 2, 2))
@@ -58,7 +56,7 @@ def ignore_the_words(parts: Sequence[tuple[OwnChains, Problem]], annotators: int
             np.add.at(counts, test.annotator, test.counts[own])
         return counts
 
-    def best_of_topic(test: _WordTest) -> Ints:
+    def best_of_topic(test: WordTest) -> Ints:
         order = np.lexsort(((error - sense)[test.annotator], test.topic))
         return order[np.searchsorted(test.topic, test.topic)]
 
@@ -67,7 +65,7 @@ def ignore_the_words(parts: Sequence[tuple[OwnChains, Problem]], annotators: int
     return np.asarray((best - sense > np.hypot(error, best_error)) & (sense < AIMLESS_BELOW * best))
 
 
-class _WordTest(NamedTuple):
+class WordTest(NamedTuple):
     """A row for each annotation, sorted by topic."""
 
     topic: Ints
@@ -77,7 +75,7 @@ class _WordTest(NamedTuple):
     counts: Floats
 
 
-def _word_test(chains: OwnChains, problem: Problem) -> _WordTest:
+def word_test(chains: OwnChains, problem: Problem) -> WordTest:
     votes, word = chains.votes, problem.words.last_word
     order = np.argsort(word, kind="stable")
     repeats = np.flatnonzero(np.diff(word[order]) == 0)
@@ -93,7 +91,7 @@ def _word_test(chains: OwnChains, problem: Problem) -> _WordTest:
         return [sums(chains.annotation[vote], n, len(chains.topic)) for n in (joined, answered)]
 
     counts = np.array([tally(namesake), tally(neighbour)]).transpose(2, 0, 1)
-    return _WordTest(chains.topic, chains.annotator, counts)
+    return WordTest(chains.topic, chains.annotator, counts)
 
 
 def _word_sense(counts: Floats) -> tuple[Floats, Floats]:

@@ -1,15 +1,15 @@
 """What version 2 finds out about the crowd, beside each annotator's rates, and says about it."""
 
-from collections.abc import Sequence
+from functools import cached_property, partial
 from itertools import permutations
 
 import numpy as np
 
 from ...errors import show_some, warn
-from ...runtime.threads import spread
+from ...runtime.shards import Shards
 from ..ragged import group_by, sums
 from ..votes import Bools, Floats, Votes
-from .chains import OwnChains, ignore_the_words
+from .chains import OwnChains, WordTest, ignore_the_words, word_test
 from .constants import (
     CAREFUL_ERRORS,
     EXACT_COPY,
@@ -19,37 +19,66 @@ from .constants import (
     PLAIN_COPY_MISTAKES,
 )
 from .copies import Comparison, Copies, compare
-from .problem import Problem
+from .inference import Learner
 from .rates import Rates
+
+
+class Screened(Learner):
+    """A problem, with its share of the screening."""
+
+    # By vote: 1, or less for a vote that is shared with copies.
+    independence: Floats
+    _comparison: Comparison
+
+    @cached_property
+    def _chains(self) -> OwnChains:
+        return OwnChains(self.problem.votes)
+
+    def word_test(self) -> WordTest:
+        return word_test(self._chains, self.problem)
+
+    def silence(self, annotators: Bools) -> None:
+        self.independence = 1.0 * ~annotators[self.problem.votes.annotator]
+
+    def compare(self, strength: Floats) -> Comparison:
+        self._comparison = compare(self._chains, strength)
+        return self._comparison
+
+    def compare_weighted(self, strength: Floats) -> Comparison:
+        return compare(self._chains, strength, self.independence)
+
+    def count_once(self, copies: Copies) -> None:
+        votes = self.problem.votes
+        self.independence = copies.weights(
+            votes, self._comparison, np.arange(len(votes.annotators))
+        )
 
 
 class Screening:
     """The annotators in fitting, judged by their own chains and not by a consensus, which a bad
-    group could have captured."""
+    group could have captured. Each finding changes the parts' `independence`."""
 
-    def __init__(self, votes: Votes, problems: Sequence[Problem]) -> None:
-        self._votes, self._count = votes, len(votes.annotators)
-        self._chains = spread(lambda problem: OwnChains(problem.votes), problems)
-        parts = list(zip(self._chains, problems, strict=True))
-        self._aimless = ignore_the_words(parts, self._count) & ~votes.trusted
+    def __init__(self, votes: Votes, parts: Shards[Screened]) -> None:
+        self._votes, self._parts, self._count = votes, parts, len(votes.annotators)
+        tests = parts.map(Screened.word_test)
+        self._aimless = ignore_the_words(tests, self._count) & ~votes.trusted
         self._comparisons: list[Comparison] = []
         self.copies = Copies.none(self._count)
-
-    def first_weights(self) -> list[Floats]:
-        """By problem and vote. Those who ignore the words have no say in the first consensus."""
-        return [1.0 * ~self._aimless[chains.votes.annotator] for chains in self._chains]
+        # Those who ignore the words have no say in the first consensus.
+        parts.map(partial(Screened.silence, annotators=self._aimless))
 
     def find_copies(self, rates: Rates) -> None:
         strength = rates.telling() * np.append(~self._aimless, True)[:, None]
-        self._comparisons = spread(lambda chains: compare(chains, strength), self._chains)
-        self.copies = Copies.find(self._comparisons, strength, least=PLAIN_COPY_MISTAKES)
+        self._comparisons = again = self._parts.map(partial(Screened.compare, strength=strength))
+        self._count_once(Copies.find(self._comparisons, strength, least=PLAIN_COPY_MISTAKES))
         if len(self.copies.members):
             # Those whom only copies outvote are not wrong, so judge again with these counted once.
-            parts = list(zip(self._chains, self.weights(), strict=True))
-            again = spread(lambda part: compare(part[0], strength, part[1]), parts)
-        else:
-            again = self._comparisons
-        self.copies |= Copies.find(again, strength, least=LEAST_SHARED_MISTAKES)
+            again = self._parts.map(partial(Screened.compare_weighted, strength=strength))
+        self._count_once(self.copies | Copies.find(again, strength, least=LEAST_SHARED_MISTAKES))
+
+    def _count_once(self, copies: Copies) -> None:
+        self.copies = copies
+        self._parts.map(partial(Screened.count_once, copies=copies))
 
     def clear_the_careful(self, rates: Rates) -> None:
         """Acquit those whose shared answers have an honest explanation.
@@ -69,7 +98,7 @@ class Screening:
             for group in self.copies.without(np.flatnonzero(cleared)).groups():
                 is_good_pair = len(group) == 2 and errors[group].max() < average
                 cleared[group] |= is_good_pair and likeness[group].min() < EXACT_COPY
-        self.copies = self.copies.without(np.flatnonzero(cleared))
+        self._count_once(self.copies.without(np.flatnonzero(cleared)))
 
     def _likeness(self) -> Floats:
         """By annotator: the share of links in common with those whom they are suspected with."""
@@ -90,13 +119,6 @@ class Screening:
             ]
             likeness[[one, other]] = np.maximum(likeness[[one, other]], min(both))
         return likeness
-
-    def weights(self) -> list[Floats]:
-        """By problem and vote."""
-        pairs = zip(self._chains, self._comparisons, strict=True)
-        return [
-            self.copies.weights(own.votes, found, np.arange(self._count)) for own, found in pairs
-        ]
 
     def warn_if_nobody_agrees(self) -> None:
         whole, names = Comparison.joined(self._comparisons), self._votes.annotators

@@ -42,6 +42,8 @@ class Learner:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._assignments = [Assignment.all_new(block.count) for block in problem.blocks]
+        # Those of the last E-step.
+        self.choices = ChoiceCounts(problem.ranking)
 
     def posteriors(self, parameters: Parameters, rounds: int) -> Iterator[Posterior]:
         """The E-step: some rounds over the whole problem, and each block's last posterior."""
@@ -58,16 +60,13 @@ class Learner:
             self._assignments[place] = self.problem.guess[place] = assignment
             yield posterior
 
-
-def expected_counts(
-    problem: Problem, posteriors: Iterable[Posterior]
-) -> tuple[list[Counts], ChoiceCounts]:
-    """What the M-step needs, for the annotators' rates and for the word prior."""
-    counts, choices = [], ChoiceCounts(problem.ranking)
-    for posterior in posteriors:
-        counts.append(posterior.annotator_counts())
-        posterior.count_choices(choices)
-    return counts, choices
+    def count(self, posteriors: Iterable[Posterior]) -> list[Counts]:
+        """What the M-step needs for the annotators' rates. `choices` gets the word prior's."""
+        counts, self.choices = [], ChoiceCounts(self.problem.ranking)
+        for posterior in posteriors:
+            counts.append(posterior.annotator_counts())
+            posterior.count_choices(self.choices)
+        return counts
 
 
 def decide(problem: Problem, parameters: Parameters, link_preference: float) -> Iterator[Decided]:

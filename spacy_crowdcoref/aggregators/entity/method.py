@@ -1,15 +1,17 @@
 """Version 1: fitting by EM, and applying. Version 2 extends it."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict, fields
+from functools import partial
 from itertools import chain
-from typing import ClassVar
+from typing import Any, ClassVar
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ...runtime.progress import track
+from ...runtime.shards import Shards
 from ...runtime.threads import spread
 from ..answers import DN
 from ..base import Aggregator, Arrays, VoteWeights, check_width
@@ -20,24 +22,24 @@ from . import prior
 from .agreement import Tally, agreeing_share, vote_weights
 from .evidence import NEW, OLD
 from .history import Assignment
-from .inference import Decided, Learner, decide, expected_counts
+from .inference import Decided, Learner, decide
 from .options import EntityOptions
 from .posterior import Parameters
-from .prior import ChoiceCounts
-from .problem import Problem, feature_count, problems_of
+from .problem import Problem, divide, feature_count
 from .rates import ASTRAY, Counts, Rates
 from .reasons import MEANING, Terms
 from .words import Lexicon
 
 # Indexing votes is slow, so fitting leaves its problems here for predicting on the same votes,
 # with the lexicon and context that they were made from. They go when the votes go.
-_INDEXED = WeakKeyDictionary[Votes, tuple[Lexicon, Floats | None, list[Problem]]]()
+_INDEXED = WeakKeyDictionary[Votes, tuple[Lexicon, Floats | None, Shards[Learner]]]()
 
 
 class Entity(Aggregator[EntityOptions]):
     takes_context = True
     takes_trusted = True
     version: ClassVar[int] = 1
+    learner: ClassVar[type[Learner]] = Learner
 
     def __init__(self, options: EntityOptions) -> None:
         super().__init__(options)
@@ -52,42 +54,43 @@ class Entity(Aggregator[EntityOptions]):
         self.lexicon = Lexicon.count(votes.texts)
         self.centre = np.zeros(0, dtype=np.float32) if context is None else context.mean(axis=0)
         self.rates, self.weights = Rates.typical(len(votes.annotators)), np.zeros_like(self.weights)
-        problems = problems_of(votes, self.lexicon, context, self.centre, version=self.version)
-        self._learn(votes, list(map(Learner, problems)))
-        _INDEXED[votes] = (self.lexicon, context, problems)
+        learners = self._learners(votes, context)
+        self._learn(votes, learners)
+        _INDEXED[votes] = (self.lexicon, context, learners)
 
-    def _learn(self, votes: Votes, learners: Sequence[Learner]) -> None:
-        def expect(learner: Learner) -> tuple[list[Counts], ChoiceCounts]:
-            choices = learner.problem.ranking.probabilities(self.weights)
-            posteriors = learner.posteriors(Parameters(self.rates, choices), rounds=2)
-            return expected_counts(learner.problem, posteriors)
-
+    def _learn(self, votes: Votes, learners: Shards[Any]) -> None:
         for _ in track(range(self.options.iterations), "Fitting", "iterations"):
-            self._maximise(spread(expect, learners), votes.trusted)
+            self._maximise(learners, learners.map(self._expect), votes.trusted)
+
+    def _expect(self, learner: Learner) -> list[Counts]:
+        choices = learner.problem.ranking.probabilities(self.weights)
+        return learner.count(learner.posteriors(Parameters(self.rates, choices), rounds=2))
 
     def _maximise(
-        self, expected: Sequence[tuple[list[Counts], ChoiceCounts]], trusted: Bools
+        self, learners: Shards[Learner], counts: Iterable[list[Counts]], trusted: Bools
     ) -> None:
         """The M-step, from each problem's expected counts."""
-        counts, choices = zip(*expected, strict=True)
         self.rates = Rates.estimate(Counts.total(chain(*counts), len(trusted)), trusted)
         if self.options.word_prior:
-            self.weights = prior.fit(choices, self.weights)
+            self.weights = prior.fit(learners, self.weights)
 
     def predict(self, votes: Votes, context: Floats | None) -> Decisions:
-        rows = self.rows(votes.annotators)
+        self._check(votes, context)
+        lexicon, fitted_context, learners = _INDEXED.pop(votes, (None, None, None))
+        if learners is None or lexicon is not self.lexicon or fitted_context is not context:
+            learners = self._learners(votes, context)
+        return Decisions.joined(learners.map(partial(self._solve, self.rows(votes.annotators))))
 
-        def solve(problem: Problem) -> Decisions:
-            parameters = self._parameters(problem, rows)
-            blocks = decide(problem, parameters, self.options.link_preference)
-            return self._decisions(problem, parameters, blocks)
-
-        return Decisions.joined(spread(solve, self._problems(votes, context)))
+    def _solve(self, rows: Ints, learner: Learner) -> Decisions:
+        parameters = self._parameters(learner.problem, rows)
+        blocks = decide(learner.problem, parameters, self.options.link_preference)
+        return self._decisions(learner.problem, parameters, blocks)
 
     def explain(self, votes: Votes, context: Floats | None) -> Explanation:
+        self._check(votes, context)
         rows, preference = self.rows(votes.annotators), self.options.link_preference
         parts, blocks = [], []
-        for problem in self._problems(votes, context):
+        for problem in spread(partial(self._problem, votes, context), divide(votes)):
             parameters = self._parameters(problem, rows)
             own = list(decide(problem, parameters, preference))
             parts.append(self._decisions(problem, parameters, own))
@@ -96,13 +99,18 @@ class Entity(Aggregator[EntityOptions]):
             votes, Decisions.joined(parts), Terms(votes, blocks, preference), MEANING
         )
 
-    def _problems(self, votes: Votes, context: Floats | None) -> list[Problem]:
+    def _check(self, votes: Votes, context: Floats | None) -> None:
         if self.annotators and len(votes.mention):
             check_width(len(self.centre), 0 if context is None else context.shape[1])
-        lexicon, fitted_context, problems = _INDEXED.pop(votes, (None, None, []))
-        if lexicon is self.lexicon and fitted_context is context:
-            return problems
-        return problems_of(votes, self.lexicon, context, self.centre, version=self.version)
+
+    def _learners(self, votes: Votes, context: Floats | None) -> Shards[Learner]:
+        return Shards(lambda own: self.learner(self._problem(votes, context, own)), divide(votes))
+
+    def _problem(self, votes: Votes, context: Floats | None, topics: tuple[int, int]) -> Problem:
+        first, last = votes.topic_starts[list(topics)]
+        centre = self.centre
+        centred = context[first:last] - centre if context is not None and len(centre) else None
+        return Problem(votes.of_topics(*topics), self.lexicon, centred, version=self.version)
 
     def _parameters(self, problem: Problem, rows: Ints) -> Parameters:
         return Parameters(self.rates.of(rows), problem.ranking.probabilities(self.weights))

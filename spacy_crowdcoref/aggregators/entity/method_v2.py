@@ -1,14 +1,14 @@
 """Version 2 adds a weight for each vote, a resolver's reading, and a calibrated confidence."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from ...errors import show_some, warn
 from ...runtime.progress import track
-from ...runtime.threads import spread
+from ...runtime.shards import Shards
 from ..base import Arrays, VoteWeights
 from ..decisions import Decisions
 from ..ragged import group_by, sums
@@ -18,30 +18,25 @@ from .chains import OwnChains
 from .confidence import alternatives, confidence, rivals
 from .constants import CAREFUL_AFTER, CROWDED, TYPICAL_READING
 from .copies import Copies, compare
-from .crowd import Screening
+from .crowd import Screened, Screening
 from .history import Assignment
-from .inference import Decided, Learner, expected_counts
+from .inference import Decided
 from .method import Entity
 from .options import EntityOptions
 from .posterior import Parameters, Posterior
-from .prior import ChoiceCounts
 from .problem import Problem
 from .rates import Counts, Rates
 from .reading import Forecasts, weight_of
 
 
-@dataclass
-class _Part:
+class _Part(Screened):
     """A problem, with what the weights of its votes and its reading are made from."""
 
-    learner: Learner
-    # By vote: 1, or less for a vote that is shared with copies.
-    independence: Floats
     # From the last E-step. Before the first, the reading counts only where nobody has answered.
     forecasts: Forecasts | None = None
 
     def note(self, posteriors: Iterable[Posterior]) -> None:
-        problem, votes = self.learner.problem, self.learner.problem.votes
+        problem, votes = self.problem, self.problem.votes
         if votes.readings.is_read.any():
             own = Forecasts.joined(
                 Forecasts.of(one, self.independence, votes.saw_suggestions) for one in posteriors
@@ -54,6 +49,7 @@ class EntityV2(Entity):
     takes_reading = True
     calibrated = True
     version = 2
+    learner = _Part
 
     def __init__(self, options: EntityOptions) -> None:
         super().__init__(options)
@@ -71,30 +67,25 @@ class EntityV2(Entity):
                 "words alone, so it counts for nothing beside them; see `crowdcoref train-resolver`"
             )
 
-    def _learn(self, votes: Votes, learners: Sequence[Learner]) -> None:
-        screening = Screening(votes, [learner.problem for learner in learners])
-        parts = list(map(_Part, learners, screening.first_weights()))
-        self._copies, self._reading_share = screening.copies, np.zeros(0)
+    def _learn(self, votes: Votes, parts: Shards[_Part]) -> None:
+        screening, self._reading_share = Screening(votes, parts), np.zeros(0)
         for iteration in track(range(self.options.iterations), "Fitting", "iterations"):
             # Later iterations start from nearly the right entities, and need only one round.
-            rounds = 1 if iteration else 2
-            self._maximise(spread(partial(self._expect, rounds=rounds), parts), votes.trusted)
-            self._weigh_reading([part.forecasts for part in parts if part.forecasts])
+            counts = parts.map(partial(self._expect_weighted, rounds=1 if iteration else 2))
+            self._maximise(parts, counts, votes.trusted)
+            self._weigh_reading(list(filter(None, parts.map(attrgetter("forecasts")))))
             if iteration == 0:
                 screening.find_copies(self.rates)
             elif iteration == CAREFUL_AFTER:
                 screening.clear_the_careful(self.rates)
-            if screening.copies is not self._copies:
-                self._copies = screening.copies
-                for part, weights in zip(parts, screening.weights(), strict=True):
-                    part.independence = weights
+        self._copies = screening.copies
         if self.options.iterations:
             screening.warn_if_nobody_agrees()
 
-    def _expect(self, part: _Part, rounds: int) -> tuple[list[Counts], ChoiceCounts]:
-        posteriors = list(part.learner.posteriors(self._weighted(part, self.rates), rounds))
+    def _expect_weighted(self, part: _Part, rounds: int) -> list[Counts]:
+        posteriors = list(part.posteriors(self._weighted(part, self.rates), rounds))
         part.note(posteriors)
-        return expected_counts(part.learner.problem, posteriors)
+        return part.count(posteriors)
 
     def _weigh_reading(self, parts: Sequence[Forecasts]) -> None:
         if parts and (forecasts := Forecasts.joined(parts)).weight.any():
@@ -103,7 +94,7 @@ class EntityV2(Entity):
             )
 
     def _weighted(self, part: _Part, rates: Rates) -> Parameters:
-        problem, forecasts = part.learner.problem, part.forecasts
+        problem, forecasts = part.problem, part.forecasts
         topics, is_read = len(problem.votes.texts), problem.votes.readings.is_read
         prior, weight = problem.ranking.probabilities(self.weights), part.independence.copy()
         if not is_read.any():
@@ -125,10 +116,10 @@ class EntityV2(Entity):
         return Parameters(rates, prior, weight, reading_weight, is_crowded[problem.topic])
 
     def _parameters(self, problem: Problem, rows: Ints) -> Parameters:
-        part = _Part(Learner(problem), self._independence(problem.votes, rows))
-        rates = self.rates.of(rows)
+        part, rates = _Part(problem), self.rates.of(rows)
+        part.independence = self._independence(problem.votes, rows)
         # The reading is judged in each topic against the consensus that it has had no say in.
-        part.note(part.learner.posteriors(self._weighted(part, rates), rounds=2))
+        part.note(part.posteriors(self._weighted(part, rates), rounds=2))
         return self._weighted(part, rates)
 
     def _independence(self, votes: Votes, rows: Ints) -> Floats:

@@ -6,9 +6,9 @@ the other earlier ones. The list never depends on the votes, which would count t
 Choices with the same features have one *pattern*, which is scored once for all of them.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,7 +16,7 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_matrix, vstack
 from threadpoolctl import ThreadpoolController
 
-from ...runtime.threads import spread
+from ...runtime.shards import Shards
 from ..ragged import expand, find, group_by, ranks, sums
 from ..votes import Floats, Ints
 from . import features
@@ -25,7 +25,7 @@ from .features import NO_FEATURE, Slots
 from .words import Words
 
 # Codes for patterns are renumbered without gaps before their range outgrows the processor's cache.
-_MOST_CODES = 2**21
+_MOST_CODES = 2**19
 
 
 class Ranking:
@@ -142,16 +142,19 @@ class ChoiceCounts:
         np.add.at(self.by_pattern, pair_pattern, pair)
 
 
-def fit(counts: Sequence[ChoiceCounts], weights: Floats) -> Floats:
-    """Equation 11: some steps from `weights` towards the best ones for these expected counts."""
-    observed = np.sum([own.by_pattern @ own.ranking.features for own in counts], axis=0)
+class HasChoices(Protocol):
+    choices: ChoiceCounts
+
+
+def fit(parts: Shards[HasChoices], weights: Floats) -> Floats:
+    """Equation 11: some steps from `weights` towards the best ones for the expected counts."""
+    observed = np.sum(parts.map(_observed), axis=0)
     # Frequent and rare features differ in curvature by orders of magnitude.
     scale = 1 / np.sqrt(observed + WEIGHT_PRECISION)
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
         trial = scaled * scale
-        parts = spread(lambda own: own.ranking.normaliser(trial, own.by_mention), counts)
-        log_total, expected = map(sum, zip(*parts, strict=True))
+        log_total, expected = map(sum, zip(*parts.map(partial(_normaliser, trial)), strict=True))
         value = log_total + (trial * (WEIGHT_PRECISION * trial / 2 - observed)).sum()
         return float(value), (expected - observed + WEIGHT_PRECISION * trial) * scale
 
@@ -160,6 +163,14 @@ def fit(counts: Sequence[ChoiceCounts], weights: Floats) -> Floats:
     with _libraries().limit(limits=1, user_api="blas"):
         result = minimize(loss, weights / scale, jac=True, method="L-BFGS-B", options=options)
     return np.asarray(result.x * scale)
+
+
+def _observed(part: HasChoices) -> Floats:
+    return np.asarray(part.choices.by_pattern @ part.choices.ranking.features)
+
+
+def _normaliser(weights: Floats, part: HasChoices) -> tuple[float, Floats]:
+    return part.choices.ranking.normaliser(weights, part.choices.by_mention)
 
 
 @cache
@@ -182,7 +193,8 @@ def _namesakes(words: Words) -> tuple[Ints, Ints]:
 
 def _numbered(slots: Slots) -> tuple[Ints, int]:
     """Each row's place among the distinct rows, and their number."""
-    code, count = np.zeros(len(slots[0]), dtype=np.int32), 1
+    code: NDArray[np.signedinteger[Any]] = np.zeros(len(slots[0]), dtype=np.int32)
+    count = 1
     for slot in slots:
         # A slot's features mostly lie close together, and far from NO_FEATURE, which is 0.
         before_lowest = (slot - 1).view(np.uint16).min(initial=slot.max(initial=0))

@@ -1,10 +1,10 @@
 """Topics, indexed once for all the rounds of inference."""
 
+import math
 from itertools import pairwise
 
 import numpy as np
 
-from ...runtime.threads import spread
 from ..ragged import cuts
 from ..votes import Floats, Readings, Votes
 from .block import Stretch
@@ -51,16 +51,11 @@ def feature_count(version: int) -> int:
     return FEATURES if version > 1 else FEATURES_WITHOUT_SPEAKERS
 
 
-def problems_of(
-    votes: Votes, lexicon: Lexicon, context: Floats | None, centre: Floats, *, version: int
-) -> list[Problem]:
-    """The batch as problems that share only the model, and so can be solved side by side."""
-
-    def problem(topics: tuple[int, int]) -> Problem:
-        first, last = votes.topic_starts[list(topics)]
-        centred = context[first:last] - centre if context is not None and len(centre) else None
-        return Problem(votes.of_topics(*topics), lexicon, centred, version=version)
-
-    ranges = pairwise(cuts(votes.topic_starts, _MENTIONS_PER_PROBLEM))
+def divide(votes: Votes) -> list[tuple[int, int]]:
+    """Ranges of topics, for problems that share only the model and can be solved side by side."""
     starts = votes.topic_starts
-    return spread(problem, [(start, end) for start, end in ranges if starts[start] < starts[end]])
+    count = math.ceil(starts[-1] / _MENTIONS_PER_PROBLEM)
+    if count > 2:
+        count += -count % 4  # so that two or four cores get equal shares
+    ranges = pairwise(cuts(starts, max(math.ceil(starts[-1] / max(count, 1)), 1)))
+    return [(start, end) for start, end in ranges if starts[start] < starts[end]]

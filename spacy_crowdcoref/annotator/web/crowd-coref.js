@@ -1,4 +1,4 @@
-// The <crowd-coref> element. Its public members are those that docs/web-component.md lists.
+// The <crowd-coref> element. Its public members are those that docs/annotating.md lists.
 
 import { make } from "../../web/elements.js";
 import { Clock } from "./clock.js";
