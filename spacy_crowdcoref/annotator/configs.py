@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..data.fields import Mention
+from ..data.kinds import KIND
 from ..data.questions import QUESTIONS, questions_of, settled_links
 from ..data.readings import READING, reading_of
 from ..data.records import Topic
@@ -11,7 +12,7 @@ from ..data.reviews import FIXES
 from ..data.speakers import SPEAKERS, turns_of
 from ..data.views import has_chains, mentions_of
 from ..errors import CrowdCorefError, show, show_some
-from ..passages.origins import CONTEXT, KIND, ORIGIN, PART
+from ..passages.origins import CONTEXT, ORIGIN, PART
 from . import lessons
 
 Config = dict[str, Any]

@@ -36,10 +36,10 @@ def put_in_force(db: Database, config: Config, lessons: Mapping[str, Any]) -> No
         with judging_again(db, f"pass_score went from {old:g} to {new:g}"):
             pass
     counting.recount_all(db)
-    _warn_of_what_cannot_be_met(db, config)
+    warn_of_what_cannot_be_met(db, config)
 
 
-def _warn_of_what_cannot_be_met(db: Database, config: Config) -> None:
+def warn_of_what_cannot_be_met(db: Database, config: Config) -> None:
     due = int(scalar(db, "SELECT total(mentions * max(wanted - done, 0)) FROM topics"))
     needed = due + int(spending.spending(db).paid.labels)
     if config.asks_questions and due and 0 < config.questions.budget_labels < needed:

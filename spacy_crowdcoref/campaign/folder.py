@@ -131,6 +131,7 @@ class Campaign:
             with database.writing(db):
                 added = topics.add(db, entries, replacing=replacing)
             topics.warn_of_repeated_texts(db, added)
+            changes.warn_of_what_cannot_be_met(db, self.config)
         return added
 
     @property

@@ -8,12 +8,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ..annotator.configs import FEEDBACK
+from ..data.kinds import KIND, LINKING, is_linking
 from ..data.readings import READING
 from ..data.records import Document, Topic
 from ..data.speakers import SPEAKERS
 from ..data.views import clusters_of, has_chains, mentions_of
 from ..errors import CrowdCorefError, at, show, show_some, warn
-from ..passages.origins import CONTEXT, KIND, LINKING, ORIGIN, PART
+from ..passages.origins import CONTEXT, ORIGIN, PART
 from ..passages.sizes import DEFAULT_SIZE, check_size, limit_for, warn_of_long_tasks
 from ..passages.splitting import split_topic
 from . import changes, counting
@@ -79,8 +80,7 @@ def entry_for(topic: Topic, role: str) -> Entry:
     bare = replace(topic, mentions=mentions, annotations=(), clusters=None, links=None)
     chains = {k: v for k, v in topic.to_dict().items() if k in ("clusters", "links", FEEDBACK)}
     gold = None if role == TASK else json.dumps(chains)
-    is_linking = (topic.extra or {}).get(KIND) == LINKING
-    return Entry(topic.id, role, json.dumps(bare.to_dict()), gold, len(mentions), is_linking)
+    return Entry(topic.id, role, json.dumps(bare.to_dict()), gold, len(mentions), is_linking(topic))
 
 
 def find(db: Database, name: str) -> Row | None:
@@ -91,13 +91,15 @@ def find(db: Database, name: str) -> Row | None:
 
 def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> list[Entry]:
     """Gives those that were new. A topic that is there already is passed over."""
-    added = []
+    added, unread = [], []
     for entry in entries:
         if old := find(db, entry.name):
             is_same_role = old["role"] == entry.role or {old["role"], entry.role} == {TASK, TEXT}
             if is_same_role and old["gold"] == entry.gold and _is_same(old["record"], entry.record):
                 if old["withdrawn"]:
                     warn(f"topic {show(entry.name)} stays withdrawn; see `withdraw --undo`")
+                if READING in json.loads(entry.record).keys() - json.loads(old["record"]).keys():
+                    unread.append(entry.name)
                 continue
             if not replacing:
                 what = "other content" if is_same_role else f"the role {old['role']}"
@@ -108,6 +110,11 @@ def add(db: Database, entries: Sequence[Entry], *, replacing: bool = False) -> l
             _set_aside(db, old)
         insert_entry(db, entry)
         added.append(entry)
+    if unread:
+        warn(
+            f"{show_some(unread)} came into the campaign without a resolver's reading, and stay "
+            "so; give --resolver when a topic is first added"
+        )
     _check_gold_stays_secret(db)
     if any(entry.role == QUALIFICATION for entry in added):
         changes.announce_new_qualification(db)
@@ -230,18 +237,18 @@ def shown(db: Database, topic: int) -> Topic:
 def _anonymous(record: str) -> Topic:
     data = json.loads(record)
     # A linking task's headings say where each excerpt is from.
-    is_linking = data.get(KIND) == LINKING
+    links_passages = data.get(KIND) == LINKING
     documents = [
-        Document(document["id"] if is_linking else str(number), document["start"])
+        Document(document["id"] if links_passages else str(number), document["start"])
         for number, document in enumerate(data.get("documents", ()), 1)
     ]
-    passed_on = (SPEAKERS, CONTEXT, READING, *((KIND, PART) if is_linking else ()))
+    passed_on = (SPEAKERS, CONTEXT, READING, *((KIND, PART) if links_passages else ()))
     return Topic(
         "task",
         data["tokens"],
         spaces=data.get("spaces"),
         sentence_starts=data.get("sentence_starts", ()),
-        documents=tuple(documents) if len(documents) > 1 or is_linking else (),
+        documents=tuple(documents) if len(documents) > 1 or links_passages else (),
         mentions=data["mentions"],
         extra={name: data[name] for name in passed_on if name in data},
     )

@@ -166,7 +166,7 @@ def _stored(arguments: Namespace) -> "Engine":
         "--precision": arguments.precision,
         "--from": arguments.source_format,
         "--skip-bad-files": arguments.skip_bad_files,
-        "--relations": arguments.relations,
+        "--relation": arguments.relations,
         "--labels-as-entities": arguments.labels_as_entities,
         "--seed": arguments.seed,
         "--device": arguments.device,

@@ -185,6 +185,23 @@ def add(arguments: Namespace) -> None:
     added = opened.add(entries, replacing=arguments.replace)
     print(f"Added {_counted(Counter(entry.role for entry in added))}", file=sys.stderr)
     _say_split([len(entry.passages) for entry in added if entry.passages])
+    if any(entry.gold is None for entry in added):
+        _say_budget(opened)
+
+
+def _say_budget(opened: "Campaign") -> None:
+    """A budget is money, so only the organiser raises it."""
+    config = opened.config
+    rules = config.questions
+    budgets = {"consensus.budget": config.consensus.budget}
+    if config.asks_questions:
+        budgets = {
+            "questions.budget_labels": rules.budget_labels,
+            "questions.budget_hours": rules.budget_hours,
+        }
+    for name, amount in budgets.items():
+        if amount:
+            print(f"{name} stays at {amount:,}; raise it if these need more", file=sys.stderr)
 
 
 def import_labels(arguments: Namespace) -> None:

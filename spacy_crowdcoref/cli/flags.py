@@ -135,12 +135,13 @@ def add_pseudonyms(parser: ArgumentParser) -> None:
     )
 
 
-def add_encoder_settings(parser: ArgumentParser) -> None:
+def add_encoder_settings(
+    parser: ArgumentParser, *, default: str = "a model's own; else int8 for the autoencoder"
+) -> None:
     parser.add_argument(
         "--precision",
         metavar="int8|full",
-        help="the encoder's arithmetic (default: a model's own; else int8 for the autoencoder "
-        "where that is faster, or full)",
+        help=f"the encoder's arithmetic (default: {default} where that is faster, or full)",
     )
     parser.add_argument(
         "--device", metavar="NAME", help="for the encoder: cpu (default), cuda, cuda:N or mps"

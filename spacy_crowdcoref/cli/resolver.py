@@ -2,13 +2,14 @@
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from pathlib import Path
 
 from ..io.corpus import read_lazily
 from ..resolver.folder import DEFAULT_ENCODER, DEFAULT_FOLDS, ENGLISH
 from .flags import (
     AddCommand,
+    add_encoder_settings,
     add_inputs,
     add_json,
     add_output,
@@ -35,7 +36,7 @@ def add_commands(command: AddCommand) -> None:
     parser.add_argument(
         "--encoder", metavar="FOLDER", help="a copy of the resolver's encoder, to download nothing"
     )
-    _add_encoder_settings(parser)
+    add_encoder_settings(parser, default="int8")
     add_workers(parser)
 
     parser = command(train_resolver, "train a resolver on chains, gold or consensus")
@@ -59,19 +60,8 @@ def add_commands(command: AddCommand) -> None:
         "--epochs", metavar="N", type=int, help="default: more for a smaller corpus"
     )
     add_seed(parser)
-    _add_encoder_settings(parser)
+    add_encoder_settings(parser, default="int8")
     add_json(parser)
-
-
-def _add_encoder_settings(parser: ArgumentParser) -> None:
-    parser.add_argument(
-        "--precision",
-        metavar="int8|full",
-        help="the encoder's arithmetic (default: int8 where that is faster, or full)",
-    )
-    parser.add_argument(
-        "--device", metavar="NAME", help="for the encoder: cpu (default), cuda, cuda:N or mps"
-    )
 
 
 def resolve(arguments: Namespace) -> None:

@@ -18,6 +18,7 @@ from typing import Any, Self
 
 from ..errors import CrowdCorefError, show_some, warn
 from .confidence import ALTERNATIVES
+from .kinds import KIND
 from .records import Annotation, Link, Topic, unchecked_replace
 from .reviews import KEPT, REVIEW_OF, reviewed_annotator
 from .source import SOURCE
@@ -34,7 +35,7 @@ _INITIALS = 3
 # "2" or "B" identifies nobody, and would match chapters and scores all over a record.
 _NO_NAME = re.compile(r"[0-9]{1,4}|\w|\W*")
 # These hold labels, tags and words of the text, which a name can equal only by chance.
-_NAMELESS = {KEPT, SPEAKERS, ALTERNATIVES, "crowdcoref_kind"}
+_NAMELESS = {KEPT, SPEAKERS, ALTERNATIVES, KIND}
 _TEXT_COMMENT = re.compile(r"#\s*(text\w*|speaker|addressee|global\.Entity)\s*=")
 _TEXT_ATTRIBUTE = re.compile(r"(Entity|Split\w*|Bridge|SpaceAfter|Speaker|MSeg|Gloss|Correct\w+)=")
 
@@ -238,10 +239,6 @@ class Pseudonyms:
             # It was one annotator's name for a document that is now everybody's.
             changed[0] = re.sub(r"#[0-9]+$", "", self.text(topic.id)).replace(" ", "_")
         return changed
-
-
-def pseudonymised(topics: Sequence[Topic]) -> list[Topic]:
-    return Pseudonyms.of(topics).topics(topics)
 
 
 def _pseudonym(name: str, key: bytes) -> str:

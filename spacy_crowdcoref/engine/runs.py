@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 from ..aggregators.calibration import Calibration, fit_calibration
 from ..data.confidence import Quality
@@ -114,16 +115,17 @@ def _admitted(
     All are read through first. That finds bad input before the long work, and a mark of trust in
     the last topic holds for the first.
     """
-    if settings.resolver is not None:
-        options = {"precision": settings.precision, "device": settings.device}
-        topics = add_readings(topics, settings.resolver, workers=workers, **options)
-    everyone, counted, excluded = Census(), Census(), set(map(str, settings.exclude))
-    kept = keep(
-        counted.count([without_annotators(t, excluded) for t in everyone.count(batch)])
-        for batch in in_batches(engine, topics)
-    )
-    everyone.check_present(settings.trusted, "trusted")
-    everyone.check_present(settings.exclude, "excluded")
+    counted, excluded = Census(), set(map(str, settings.exclude))
+    kept = keep(map(counted.count, in_batches(engine, topics)))
+    counted.check_present(settings.trusted, "trusted")
+    counted.check_present(settings.exclude, "excluded")
+    if settings.resolver is not None or excluded:
+        counted, topics = Census(), chain.from_iterable(kept)
+        if settings.resolver is not None:
+            options = {"precision": settings.precision, "device": settings.device}
+            topics = add_readings(topics, settings.resolver, workers=workers, **options)
+        topics = (without_annotators(topic, excluded) for topic in topics)
+        kept = keep(map(counted.count, in_batches(engine, topics)))
     engine = engine.trusting_marked(counted.marked)
     checks.warn_of_idle_settings(engine, settings)
     checks.warn_of_unused_readings(engine, counted)

@@ -7,9 +7,9 @@ from heapq import nlargest
 from typing import NamedTuple
 
 from ..data.fields import Mention
+from ..data.kinds import KIND, LINKING
 from ..data.records import Document, Topic, unchecked_replace
 from .entities import Entity
-from .origins import KIND, LINKING
 from .results import Result
 from .text import Draft, Text
 from .words import Words

@@ -12,7 +12,6 @@ from ..errors import CrowdCorefError, at, show
 ORIGIN = "crowdcoref_origin"
 PART = "crowdcoref_part"
 CONTEXT = "crowdcoref_context"
-KIND, LINKING = "crowdcoref_kind", "linking"
 FORMAT_VERSION = 1
 
 

@@ -8,13 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ..data.confidence import Quality
+from ..data.kinds import is_linking
 from ..data.pseudonyms import Pseudonyms
 from ..data.readings import reading_of
 from ..data.records import Topic, labelled
 from ..data.reviews import REVIEW_OF, SUGGESTIONS
 from ..engine.runs import Run
 from ..engine.settings import NO_ENCODER, Settings
-from ..passages.origins import KIND, LINKING, origin_topic
+from ..passages.origins import origin_topic
 from ..scoring.agreement.corpus import agreement
 from ..version import __version__
 from .provenance import LABELLED_BY, REVIEWED, VOTES
@@ -58,7 +59,7 @@ def crowd(run: Run, models: Collection[str], names: Pseudonyms) -> dict[str, Any
             by_model[annotation.annotator] += len(set(labelled(annotation)))
     readings = filter(None, map(reading_of, tasks)) if aggregator.takes_reading else ()
     # Linking tasks ask only the hard questions, and would distort the agreement.
-    passages = [task for task in tasks if (task.extra or {}).get(KIND) != LINKING]
+    passages = [task for task in tasks if not is_linking(task)]
     agreed = agreement(passages, {*run.engine.trusted, *models})
     return {
         "people": len({annotation.annotator for annotation in people}),

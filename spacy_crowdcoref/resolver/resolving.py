@@ -8,6 +8,7 @@ from functools import cached_property, partial
 from itertools import tee
 from pathlib import Path
 
+from ..data.kinds import is_linking
 from ..data.readings import Reading, with_reading
 from ..data.records import Topic, named, unchecked_replace
 from ..embeddings.encoder import PRECISIONS, portable_name
@@ -104,7 +105,7 @@ def add_readings(
     pairs = (pair for both in zip(kept, results, strict=True) for pair in zip(*both, strict=True))
     unread, count = [], 0
     for topic, reading in track(pairs, "Resolving", "topics"):
-        if not _is_linking(topic):
+        if not is_linking(topic):
             count += 1
             unread += [topic.id] if reading is None else []
         yield with_reading(topic, reading)
@@ -121,7 +122,7 @@ def task_of(topic: Topic) -> Topic | None:
 
     None for a linking task, whose excerpts would be misread as one running text.
     """
-    if _is_linking(topic):
+    if is_linking(topic):
         return None
     mentions: Iterable[tuple[int, int]] | None = topic.mentions
     if mentions is None:
@@ -133,10 +134,6 @@ def task_of(topic: Topic) -> Topic | None:
         mentions = named(topic).union(*map(named, topic.annotations))
     changes = {"mentions": tuple(sorted(mentions)), "clusters": None, "links": None}
     return with_reading(unchecked_replace(topic, annotations=(), **changes), None)
-
-
-def _is_linking(topic: Topic) -> bool:
-    return (topic.extra or {}).get("crowdcoref_kind") == "linking"
 
 
 def _located(resolver: str | os.PathLike[str]) -> Saved | tuple[Path, str] | Path:

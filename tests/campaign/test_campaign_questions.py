@@ -260,6 +260,18 @@ def test_create_writes_the_strategy_and_a_budget(campaign, file, tmp_path):
     assert "Spent: 0 of 15 labels" in printed
 
 
+def test_adding_tasks_says_what_stays_as_it_was(campaign, file, tmp_path):
+    folder, pilot = tmp_path / "study", file(gold_text("pilot"))
+    (script := tmp_path / "mine.py").write_text("def chains(topic): return [topic.mentions]")
+    campaign("create", folder, pilot, "--strategy", "questions")
+    more = file(Topic("t", ["it"] * 20, mentions=[[n, n + 1] for n in range(20)]))
+    status, _, said = campaign("add", folder, pilot, more, "--resolver", f"{script}:chains")
+    assert status == 0
+    assert "'pilot' came into the campaign without a resolver's reading" in said
+    assert "the whole passes alone need 30 labels" in said
+    assert "questions.budget_labels stays at 15" in said
+
+
 def test_a_resolver_reads_a_long_text_for_each_of_its_passages(campaign, file, tmp_path):
     (script := tmp_path / "mine.py").write_text("def chains(topic): return [topic.mentions]")
     folder, tasks = (

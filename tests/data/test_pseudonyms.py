@@ -6,7 +6,7 @@ import stat
 import pytest
 
 from spacy_crowdcoref import CrowdCorefError, Topic, read, write
-from spacy_crowdcoref.data.pseudonyms import KEY_VARIABLE, Pseudonyms, pseudonymised
+from spacy_crowdcoref.data.pseudonyms import KEY_VARIABLE, Pseudonyms
 from spacy_crowdcoref.errors import CrowdCorefWarning
 
 CHAIN = [[[0, 1], [2, 3]]]
@@ -15,6 +15,10 @@ CHAIN = [[[0, 1], [2, 3]]]
 @pytest.fixture(autouse=True)
 def key(monkeypatch):
     monkeypatch.setenv(KEY_VARIABLE, "a key for these tests only")
+
+
+def pseudonymised(topics):
+    return Pseudonyms.of(topics).topics(topics)
 
 
 def topic(*names, id="t", **fields):

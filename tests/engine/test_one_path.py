@@ -3,6 +3,7 @@
 import json
 import warnings
 from dataclasses import replace
+from inspect import signature
 
 import numpy as np
 import pytest
@@ -262,6 +263,19 @@ def test_excluding_an_annotator_is_like_deleting_their_labels(run, crowd, tmp_pa
     assert read(output) == aggregate(others, model=model)
     with pytest.raises(CrowdCorefError, match="excluded annotator 'nobody' is in no topic"):
         aggregate(crowd, exclude=["nobody"])
+
+
+@pytest.mark.parametrize("setting", ["trusted", "exclude"])
+def test_a_misspelt_name_is_refused_before_the_resolver_runs(setting, crowd):
+    resolved = []
+    with pytest.raises(CrowdCorefError, match="annotator 'nobody' is in no topic"):
+        aggregate(crowd, resolver=resolved.append, **{setting: ["nobody"]})
+    assert resolved == []
+
+
+def test_the_settings_are_the_keywords_of_aggregate():
+    """`write_report` and `write_release` pass theirs on, so any other would become public."""
+    assert {*signature(Settings).parameters} == {*signature(aggregate).parameters} - {"topics"}
 
 
 def test_a_topic_that_nobody_annotated_is_pointed_out(crowd):
