@@ -256,6 +256,16 @@ def test_a_stored_resolver_gives_its_stored_readings():
         assert after.new == pytest.approx(before.new, abs=0.02)
 
 
+def test_a_stored_pipeline_resolves_with_its_own_heads():
+    nlp = spacy.load(
+        STORED / "pipeline", config={f"components.{FACTORY}.encoder": str(STORED / "encoder")}
+    )
+    for stored in read(STORED / "read.jsonl"):
+        bare = replace(stored, clusters=None, links=None, extra=None)
+        again = doc_to_task(nlp(topic_to_doc(bare, nlp)))
+        assert chains_of(reading_of(again)) == chains_of(reading_of(stored))
+
+
 def pipeline(resolver):
     nlp = spacy.blank("en")
     nlp.add_pipe("span_ruler", config={"spans_key": "people"}).add_patterns(
