@@ -1,14 +1,16 @@
 #!/usr/bin/env bash
-# Makes sure that the tests have a Chromium: the machine's, Debian's, or else Playwright's.
+# Makes sure that the tests have a Chromium: Debian's, the machine's, or else Playwright's.
+# With the headless shell they take a third less time than with the whole browser.
 set -euo pipefail
 python=$1
 
-if [ -n "${CHROMIUM:-}" ] || command -v chromium chromium-browser google-chrome >/dev/null; then
+if [ -n "${CHROMIUM:-}" ] || command -v chromium-headless-shell >/dev/null; then
   exit
 fi
-if [ "$(id -u)" = 0 ] && [ -f /etc/os-release ] && grep -qx ID=debian /etc/os-release; then
-  apt-get update -qq
-  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium
-else
-  "$python" -m playwright install chromium
+if [ "$(id -u)" = 0 ] && grep -qsx ID=debian /etc/os-release && apt-get update -qq &&
+  DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
+    chromium-headless-shell; then
+  exit
 fi
+command -v chromium chromium-browser google-chrome >/dev/null ||
+  "$python" -m playwright install chromium

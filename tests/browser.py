@@ -1,19 +1,20 @@
 """Real Chromium for the tests and benchmarks. A machine without one fails them; see `make test`."""
 
 import os
+import re
 import shutil
 from contextlib import contextmanager
-from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
 FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+OUTSIDE = re.compile(r"^https?://(?!127\.0\.0\.1(:\d+)?/)")
 PHONE = {"viewport": {"width": 390, "height": 720}, "has_touch": True, "is_mobile": True}
 
 
 def chromium_path():
     """None stands for the one that `playwright install chromium` downloads."""
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     return os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
 
 
@@ -38,10 +39,7 @@ def watched_page(browser, **device):
         problems.append(f"outside request: {route.request.url}")
         route.abort()
 
-    def is_outside(url):
-        return url.startswith("http") and urlsplit(url).hostname != "127.0.0.1"
-
-    context.route(is_outside, refuse)
+    context.route(OUTSIDE, refuse)
     page.on("pageerror", lambda error: problems.append(f"script error: {error}"))
     page.on("console", lambda entry: entry.type == "error" and problems.append(entry.text))
     try:

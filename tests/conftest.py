@@ -1,3 +1,4 @@
+import gc
 import os
 import string
 
@@ -36,6 +37,11 @@ def pytest_collection_modifyitems(items):
         in_slow_file = item.path.stem.removeprefix("test_") in SLOW_FILES
         if in_slow_file or SLOW_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    # Files with slow tests go first, so that no process is left with one at the end.
+    slow_files = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(key=lambda item: item.path not in slow_files)
+    # The collector would otherwise search torch's and spaCy's million objects again and again.
+    gc.freeze()
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,6 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit
 
 from ..data.confidence import ALTERNATIVES, wrong_mentions
 from ..data.records import Link, Topic, unchecked_link, unchecked_replace
@@ -32,6 +30,8 @@ class Calibration:
 
     def apply(self, result: Topic) -> Topic:
         """Confidences of 0 and 1, which mark no evidence and a trusted decision, are kept."""
+        from scipy.special import expit, logit
+
         if result.links is None:
             return result
         old = np.array([link.confidence or 0.0 for link in result.links])
@@ -67,6 +67,10 @@ def fit_calibration(results: Iterable[Topic], gold: Iterable[Topic]) -> Calibrat
             f"the gold shares only {len(old)} mentions with the result, and recalibrating needs "
             f"{_LEAST_MENTIONS}; give more gold, with the same topic ids and spans"
         )
+    # SciPy is slow to import, and every spaCy process imports this module.
+    from scipy.optimize import minimize
+    from scipy.special import log_expit, logit
+
     movable = old < 1
     odds, sign = logit(old[movable]), 2 * right[movable] - 1
 

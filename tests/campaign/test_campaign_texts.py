@@ -65,14 +65,18 @@ def test_a_text_goes_through_annotation_and_linking_in_the_browser(site, page, e
         hand_in(page)
         return task.get("crowdcoref_kind")
 
-    assert [do_a_task() for _ in range(3)] == [None] * 3
-    site.aggregate()
-    while text_row(site)["stage"] != "finished":
+    def aggregate():
+        # Any sooner, and the page's request for a task could get the next round's.
         heading(page, "No task is waiting")
+        site.aggregate()
+
+    assert [do_a_task() for _ in range(3)] == [None] * 3
+    aggregate()
+    while text_row(site)["stage"] != "finished":
         click(page, "Check again")
         expect(page.locator("crowd-coref")).to_contain_text("Passage 3")
         assert do_a_task() == "linking"
-        site.aggregate()
+        aggregate()
     (whole,) = export(site)
     assert (whole.id, whole.tokens, export.messages.count("warning")) == (
         "story",
