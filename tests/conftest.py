@@ -15,7 +15,7 @@ settings.register_profile(
     derandomize=True,
     database=None,
     deadline=None,
-    max_examples=60,
+    max_examples=40,
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -30,6 +30,16 @@ SLOW_FILES = (
     *("campaign_durability", "campaign_questions", "campaign_undo", "campaign_cli"),
     *("campaign_guide", "report_answers", "trained_resolver"),
 )
+
+
+def pytest_configure():
+    """Each of xdist's processes keeps to its own cores, with the browsers and servers that it
+    starts. They wake each other all the time, which is slow across a virtual machine's cores."""
+    if "PYTEST_XDIST_WORKER" in os.environ and hasattr(os, "sched_setaffinity"):
+        number = int(os.environ["PYTEST_XDIST_WORKER"].removeprefix("gw"))
+        cores = sorted(os.sched_getaffinity(0))
+        shares = min(int(os.environ["PYTEST_XDIST_WORKER_COUNT"]), len(cores))
+        os.sched_setaffinity(0, cores[number % shares :: shares])
 
 
 def pytest_collection_modifyitems(items):

@@ -193,7 +193,7 @@ def _say_budget(opened: "Campaign") -> None:
     """A budget is money, so only the organiser raises it."""
     config = opened.config
     rules = config.questions
-    budgets = {"consensus.budget": config.consensus.budget}
+    budgets: dict[str, float] = {"consensus.budget": config.consensus.budget}
     if config.asks_questions:
         budgets = {
             "questions.budget_labels": rules.budget_labels,

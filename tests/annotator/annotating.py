@@ -45,10 +45,9 @@ def call(page, module, function, *arguments):
 def start(page, config):
     if page.url == "about:blank":
         serve_modules(page)
-    element = page.locator("crowd-coref")
     if not page.evaluate("'events' in window"):
-        element.evaluate(RECORD_EVENTS)
-    element.evaluate("(e, json) => { e.config = JSON.parse(json) }", json.dumps(config))
+        _on_element(page, RECORD_EVENTS)
+    _on_element(page, "(e, json) => { e.config = JSON.parse(json) }", json.dumps(config))
 
 
 def task(text, *mentions, **fields):
@@ -78,7 +77,17 @@ def mark(page, first, last):
 
 
 def read_member(page, name):
-    return json.loads(page.locator("crowd-coref").evaluate(f"e => JSON.stringify(e.{name})"))
+    return json.loads(_on_element(page, f"e => JSON.stringify(e.{name})"))
+
+
+def _on_element(page, function, argument=None):
+    """A locator's `evaluate` takes ten times as long, so it only waits for a missing element."""
+    script = f"""argument => {{
+      const element = document.querySelector("crowd-coref");
+      return element && [({function})(element, argument)];
+    }}"""
+    found = page.evaluate(script, argument)
+    return found[0] if found else page.locator("crowd-coref").evaluate(function, argument)
 
 
 def result(page):

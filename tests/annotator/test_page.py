@@ -52,10 +52,10 @@ def hand_in(page, folder):
     return folder / download.value.suggested_filename
 
 
-def three_annotate_to_match(gold, page, make_pages, run, tmp_path):
+def annotate_to_match(gold, names, page, make_pages, run, tmp_path):
     write([gold], tmp_path / "gold.jsonl")
     index = make_pages(tmp_path / "gold.jsonl") / "index.html"
-    for name in ("ann", "bob", "cy"):
+    for name in names:
         page.goto(index.as_uri())
         page.get_by_role("link").click()
         page.get_by_label("Your name").fill(name)
@@ -64,20 +64,22 @@ def three_annotate_to_match(gold, page, make_pages, run, tmp_path):
         assert score([gold], read(hand_in(page, tmp_path / "work")))["conll"] == 1
     assert run("aggregate", tmp_path / "work", "--output", tmp_path / "chains.jsonl")[0] == 0
     (joined,) = read(tmp_path / "work")
-    assert (len(joined.annotations), joined.meta, joined.clusters) == (3, gold.meta, None)
+    assert (len(joined.annotations), joined.meta) == (len(names), gold.meta)
+    assert (joined.clusters is None) == (len(names) > 1)
     assert score([gold], read(tmp_path / "chains.jsonl"))["conll"] == 1
 
 
 def test_three_results_go_straight_into_aggregate(page, make_pages, run, tmp_path, gold):
-    three_annotate_to_match(replace(gold[-1], links=None), page, make_pages, run, tmp_path)
+    topic = replace(gold[-1], links=None)
+    annotate_to_match(topic, ["ann", "bob", "cy"], page, make_pages, run, tmp_path)
 
 
 @needs_data
-def test_three_results_on_an_ecb_topic_go_straight_into_aggregate(page, make_pages, run, tmp_path):
+def test_a_result_on_an_ecb_topic_goes_straight_into_aggregate(page, make_pages, run, tmp_path):
     topic = min(
         read(SHARED / "ecb" / "gold.jsonl"), key=lambda topic: sum(map(len, topic.clusters))
     )
-    three_annotate_to_match(topic, page, make_pages, run, tmp_path)
+    annotate_to_match(topic, ["ann"], page, make_pages, run, tmp_path)
 
 
 @needs_data

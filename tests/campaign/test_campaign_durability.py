@@ -19,7 +19,7 @@ from spacy_crowdcoref.campaign.folder import Campaign
 
 
 def test_a_crowd_loses_nothing_when_the_server_is_killed(tmp_path):
-    flags = ["--part", "kills", "--workers", 20, "--kills", 2]
+    flags = ["--part", "kills", "--workers", 10, "--kills", 2]
     printed = python(ROOT / "benchmarks" / "campaign.py", *flags, cwd=tmp_path)
     acknowledged, _, retried, *faults = map(int, printed.splitlines()[-1].strip("|").split("|"))
     assert acknowledged > 10

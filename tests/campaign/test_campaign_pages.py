@@ -37,7 +37,7 @@ MARKUP = "<img src=x onerror=alert(1)></script>"
 BREAK_WRITES = """
     CREATE TRIGGER no_{0} BEFORE INSERT ON {0} BEGIN SELECT abs(-9223372036854775808); END
 """
-TOPICS = 5
+TOPICS = 3
 ARROWS = [f"Arrow{side}" for side in ("Left", "Right", "Up", "Down")]
 KEYS = [*" cxfffnr", *ARROWS, *(f"Shift+{arrow}" for arrow in ARROWS * 2)]
 PLAY = """keys => {

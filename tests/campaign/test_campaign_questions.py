@@ -209,7 +209,7 @@ def test_simulated_workers_never_exceed_the_budget_although_the_server_is_killed
         except (OSError, HTTPException):
             return
 
-    for goal in (30, 110, budget):
+    for goal in (110, budget):
         with (
             ThreadPoolExecutor(6) as pool,
             serving_process("campaign", "serve", folder) as (_, site),

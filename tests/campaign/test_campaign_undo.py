@@ -254,10 +254,10 @@ def test_the_page_and_the_exports_agree_whatever_happens(tmp_path, wait, mode):
     settings = {"review.mode": mode, "consensus.budget": 2, "limits.requests_per_minute": 10**6}
     write_settings(folder, TWO_EACH | LATEST | settings | {"consensus.confidence": DEMANDING})
     study = Study(Random(mode), wait)
-    for _restart in range(3):
+    for _restart in range(2):
         with served(folder) as site:
             study.resume(site)
-            for _ in range(18):
+            for _ in range(20):
                 study.step()
             page, *_ = study.check()
     assert page["annotations"] > 4

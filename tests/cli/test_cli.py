@@ -31,17 +31,20 @@ def test_aggregating_equals_training_and_then_applying(run, tmp_path, crowd, met
     assert read(direct) == aggregate(crowd, **METHODS[method])
 
 
-@pytest.mark.parametrize("method", ["entity", "autoencoder"])
-def test_a_new_process_gives_the_same_bytes(run, tmp_path, method, monkeypatch):
+def test_a_new_process_gives_the_same_bytes(run, tmp_path, monkeypatch):
+    def command(method, side):
+        output = tmp_path / side / method
+        return ["train", str(CROWD), *flags(method), "--seed", "3", "--output", str(output)]
+
     monkeypatch.setenv("PYTHONHASHSEED", "1")
-    arguments = [CROWD, *flags(method), "--seed", 3, "--output"]
-    run("train", *arguments, tmp_path / "here")
-    python("-m", "spacy_crowdcoref", "train", *arguments, tmp_path / "there")
-    for name in ("model.json", "model.safetensors"):
-        here, there = (
-            tmp_path / side / "crowdcoref_aggregator" / name for side in ("here", "there")
-        )
-        assert here.read_bytes() == there.read_bytes()
+    methods = ("entity", "autoencoder")
+    there = [command(method, "there") for method in methods]
+    python("-c", f"from spacy_crowdcoref.cli.main import main; list(map(main, {there}))")
+    for method in methods:
+        run(*command(method, "here"))
+        saved = [tmp_path / side / method / "crowdcoref_aggregator" for side in ("here", "there")]
+        for name in ("model.json", "model.safetensors"):
+            assert (saved[0] / name).read_bytes() == (saved[1] / name).read_bytes()
 
 
 @pytest.mark.parametrize("command", ["aggregate", "convert", "simulate"])

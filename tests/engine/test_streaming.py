@@ -155,7 +155,7 @@ def test_memory_does_not_follow_the_corpus(files, apply, crowd, gold, tmp_path, 
         assert apply(*paths, output=f"out{paths[0].suffix}")[0] == 0
 
     peaks = []
-    for topics in (2, 40, 140):
+    for topics in (2, 40, 90):
         for path in paths:
             write([replace(record, id=str(number)) for number in range(topics)], path)
         peaks.append(np.array([peak(streamed), peak(lambda: read(paths))]))

@@ -8,7 +8,7 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from openpyxl import Workbook
 from test_cases import chains, read_and_warnings
 from test_round_trips import corpora, damaged_bytes
@@ -196,7 +196,6 @@ def test_a_corpus_goes_to_a_folder_and_comes_back(tmp_path, gold, format):
     )
 
 
-@settings(max_examples=40)
 @given(corpora())
 def test_any_topic_survives_webanno(tmp_path_factory, topics):
     path = tmp_path_factory.getbasetemp() / "any.tsv"

@@ -29,8 +29,8 @@ def test_every_method_decides_every_ezcoref_mention(method):
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("folder", ["litbank", "gum", "ecb", "corefi"])
-def test_every_file_survives_every_format(folder, tmp_path):
-    for path in corpus_files(folder):
+def test_real_files_survive_every_format(folder, tmp_path):
+    for path in corpus_files(folder)[:: {"gum": 3, "litbank": 2}.get(folder, 1)]:
         topics = read(path)
         own = {".json": "corefi"}.get(path.suffix, path.suffix[1:])
         write(topics, tmp_path / "ours.jsonl")

@@ -128,45 +128,6 @@ def test_local_processes_embed_and_predict(output, tiny_encoder, tmp_path, monke
     assert len(list((tmp_path / "other").rglob("*.npy"))) == 12
 
 
-def test_a_worker_killed_midway_changes_nothing(
-    run, output, client, address, tiny_encoder, workers_cache, cache, tmp_path, monkeypatch
-):
-    class KilledOnce(WorkerPlugin):
-        """The first worker to start its third task is killed with that task in hand."""
-
-        def __init__(self, mark):
-            self.mark, self.started = mark, 0
-
-        def transition(self, key, start, finish, **details):
-            self.started += finish == "executing"
-            if self.started == 3:
-                try:
-                    with self.mark.open("x") as mark:
-                        mark.write(str(os.getpid()))
-                except FileExistsError:
-                    return
-                os.kill(os.getpid(), signal.SIGKILL)
-
-    def with_a_kill(name, *command):
-        client.wait_for_workers(2)
-        before = set(client.run(os.getpid).values())
-        client.register_plugin(KilledOnce(tmp_path / name), name=name)
-        written = output(*command, "--scheduler", address)
-        client.wait_for_workers(2)
-        assert before - set(client.run(os.getpid).values()) == {int((tmp_path / name).read_text())}
-        return written
-
-    monkeypatch.chdir(Path(tiny_encoder).parent)
-    encoder = ["--encoder", Path(tiny_encoder).name]
-    fitted = with_a_kill("embedding", "aggregate", CROWD, *encoder)
-    assert (len(list(workers_cache.rglob("*.npy"))), list(cache.iterdir())) == (12, [])
-    assert fitted == output("aggregate", CROWD, *encoder)
-
-    model = tmp_path / "model"
-    assert run("train", CROWD, *encoder, "--scheduler", address, "--output", model)[0] == 0
-    assert with_a_kill("predicting", "aggregate", CROWD, "--model", model) == fitted
-
-
 def test_errors_and_warnings_come_back_as_they_are(run, address, tmp_path):
     arguments = ["mentions", CROWD, "--pipeline", "blank:en", "--output", tmp_path / "out.jsonl"]
     alone = run(*arguments)
@@ -208,6 +169,46 @@ def test_a_worker_without_the_package_is_reported(crowd, client, address):
             aggregate(crowd, scheduler=address)
     finally:
         client.run(restore)
+
+
+# Last of the tests on the cluster, whose new workers would have to import spaCy again.
+def test_a_worker_killed_midway_changes_nothing(
+    run, output, client, address, tiny_encoder, workers_cache, cache, tmp_path, monkeypatch
+):
+    class KilledOnce(WorkerPlugin):
+        """The first worker to start its third task is killed with that task in hand."""
+
+        def __init__(self, mark):
+            self.mark, self.started = mark, 0
+
+        def transition(self, key, start, finish, **details):
+            self.started += finish == "executing"
+            if self.started == 3:
+                try:
+                    with self.mark.open("x") as mark:
+                        mark.write(str(os.getpid()))
+                except FileExistsError:
+                    return
+                os.kill(os.getpid(), signal.SIGKILL)
+
+    def with_a_kill(name, *command):
+        client.wait_for_workers(2)
+        before = set(client.run(os.getpid).values())
+        client.register_plugin(KilledOnce(tmp_path / name), name=name)
+        written = output(*command, "--scheduler", address)
+        client.wait_for_workers(2)
+        assert before - set(client.run(os.getpid).values()) == {int((tmp_path / name).read_text())}
+        return written
+
+    monkeypatch.chdir(Path(tiny_encoder).parent)
+    encoder = ["--encoder", Path(tiny_encoder).name]
+    fitted = with_a_kill("embedding", "aggregate", CROWD, *encoder)
+    assert (len(list(workers_cache.rglob("*.npy"))), list(cache.iterdir())) == (12, [])
+    assert fitted == output("aggregate", CROWD, *encoder)
+
+    model = tmp_path / "model"
+    assert run("train", CROWD, *encoder, "--scheduler", address, "--output", model)[0] == 0
+    assert with_a_kill("predicting", "aggregate", CROWD, "--model", model) == fitted
 
 
 def test_a_dead_local_process_is_reported():

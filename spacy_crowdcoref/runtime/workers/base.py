@@ -14,6 +14,7 @@ from typing import Any, Protocol, TypeVar
 
 from ...errors import CrowdCorefError
 from ...version import __version__
+from ..collector import patient_collector
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -98,7 +99,7 @@ def _run(version: str, job: str, function: bytes, item: bytes) -> bytes:
     if version != __version__:
         message = f"a worker has spacy-crowdcoref {__version__}; install {version} on every worker"
         return pickle.dumps((CrowdCorefError(message), []))
-    with _one_at_a_time, warnings.catch_warnings(record=True) as caught:
+    with _one_at_a_time, patient_collector(), warnings.catch_warnings(record=True) as caught:
         try:
             result = _function_of(job, function)(pickle.loads(item))
         except CrowdCorefError as error:
