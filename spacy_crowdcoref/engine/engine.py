@@ -4,6 +4,7 @@ report all end here."""
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import count
+from math import isclose
 from typing import Any
 
 from ..aggregators.base import Aggregator
@@ -169,6 +170,11 @@ class Outcome(Lazy[Topic]):
         super().__init__(lambda pair: results.of(*pair), pairs)
 
 
+def _is_same(asked: Any, stored: Any) -> bool:
+    """Before confection 1.0, a config's 0.3 is read as 0.30000000000000004."""
+    return isclose(asked, stored) if isinstance(stored, float) else bool(asked == stored)
+
+
 def _check_same_method(trained: Aggregator[Any], settings: Settings) -> None:
     """A short name, such as "entity", fits every version of its method."""
     conflict = None
@@ -181,7 +187,7 @@ def _check_same_method(trained: Aggregator[Any], settings: Settings) -> None:
         stored = asdict(trained.options)
         asked_options = asdict(configure(trained.name, {**stored, **(settings.options or {})}))
         for name, value in asked_options.items():
-            if value != stored[name]:
+            if not _is_same(value, stored[name]):
                 conflict = f"{name}={stored[name]}, and the config names {value}"
     if conflict:
         raise CrowdCorefError(

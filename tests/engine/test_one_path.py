@@ -273,6 +273,12 @@ def test_a_misspelt_name_is_refused_before_the_resolver_runs(setting, crowd):
     assert resolved == []
 
 
+def test_an_option_that_a_config_has_rounded_is_still_the_models(crowd, tmp_path):
+    train(crowd, tmp_path / "model", options={"link_preference": 0.3})
+    settings = {"model": tmp_path / "model", "options": {"link_preference": 0.1 + 0.2}}
+    assert aggregate(crowd, **settings) == aggregate(crowd, model=tmp_path / "model")
+
+
 def test_the_settings_are_the_keywords_of_aggregate():
     """`write_report` and `write_release` pass theirs on, so any other would become public."""
     assert {*signature(Settings).parameters} == {*signature(aggregate).parameters} - {"topics"}
