@@ -1,6 +1,6 @@
 """From decisions to records."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,6 @@ from .decisions import Decisions
 from .votes import NO_TARGET, Floats, Ints, Votes
 
 _CONFIDENCE_DECIMALS = 4
-
-
-def results_of(topics: Iterable[Topic], votes: Votes, decisions: Decisions) -> Iterator[Topic]:
-    """The topics that the votes came from, with the decisions in place of all the evidence."""
-    results = Results(votes, decisions)
-    return (results.of(topic, place) for place, topic in enumerate(topics))
 
 
 def confidences(votes: Votes, decisions: Decisions) -> Floats:
@@ -49,7 +43,7 @@ class Results:
         )
 
     def of(self, topic: Topic, place: int) -> Topic:
-        """`place` is the topic's among the votes' texts."""
+        """The topic at a place in the votes' texts, with decisions in place of the evidence."""
         spans, own = (
             tuple(self._votes.texts[place].mentions),
             slice(*self._starts[place : place + 2]),

@@ -22,6 +22,8 @@ _LABELS = dict(zip(LABELS, LABELS, strict=True))
 
 
 def mentions_in(value: Any) -> tuple[Mention, ...] | None:
+    if not isinstance(value, list | tuple):  # msgspec would take a set too
+        return None
     try:
         spans = msgspec.convert(value, tuple[Mention, ...])
     except msgspec.ValidationError:
@@ -31,6 +33,8 @@ def mentions_in(value: Any) -> tuple[Mention, ...] | None:
 
 
 def clusters_on(offered: Offered, value: Any) -> tuple[Cluster, ...] | None:
+    if type(value) is not list:
+        return None
     # Each span is taken out, so that one which comes twice is missed.
     take = offered.copy().pop
     try:

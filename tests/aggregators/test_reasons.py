@@ -11,7 +11,7 @@ from spacy_crowdcoref import CrowdCorefError, Link, Topic, aggregate
 from spacy_crowdcoref.aggregators.calibration import fit_calibration
 from spacy_crowdcoref.aggregators.catalogue import configure, create
 from spacy_crowdcoref.aggregators.entity import problem
-from spacy_crowdcoref.aggregators.results import results_of
+from spacy_crowdcoref.aggregators.results import Results
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.confidence import (
     ALTERNATIVES,
@@ -25,7 +25,8 @@ from spacy_crowdcoref.simulation.crowd import simulate
 def explained(topics, method="entity", trusted=()):
     model, votes = create(configure(method)), collect(topics, trusted)
     model.fit(votes, None, 0)
-    return list(results_of(topics, votes, model.predict(votes, None))), model.explain(votes, None)
+    results = Results(votes, model.predict(votes, None))
+    return list(map(results.of, topics, range(len(topics)))), model.explain(votes, None)
 
 
 @pytest.mark.parametrize("method", ["entity", "crowdcoref.Entity.v1", "majority"])

@@ -5,7 +5,7 @@ from helpers import ROOT
 
 from spacy_crowdcoref import read
 from spacy_crowdcoref.aggregators import storage
-from spacy_crowdcoref.aggregators.results import results_of
+from spacy_crowdcoref.aggregators.results import Results
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.confidence import alternatives_of
 
@@ -17,7 +17,7 @@ def test_a_stored_model_gives_its_results():
     assert (model.name, model.copies()) == ("crowdcoref.Entity.v2", [["x", "y"]])
     topics = read(STORED / "records.jsonl")
     votes = collect(topics)
-    results = results_of(topics, votes, model.predict(votes, None))
+    results = map(Results(votes, model.predict(votes, None)).of, topics, range(len(topics)))
     for result, expected in zip(results, read(STORED / "results.jsonl"), strict=True):
         assert result.clusters == expected.clusters
         for link, old in zip(result.links, expected.links, strict=True):

@@ -150,6 +150,11 @@ def test_the_shortcuts_give_what_the_full_checks_give(monkeypatch):
     assert quick == list(map(outcome, cases))
 
 
+def test_a_set_is_refused_whatever_order_it_happens_to_have():
+    with pytest.raises(CrowdCorefError, match="'mentions' must be a list"):
+        Topic("t", ["a"], mentions={(0, 1)})
+
+
 def test_only_single_do_links_join_entities():
     annotation = links("w", {0: "DN", 1: ("PR", 0), 2: 0, 3: "DN", 4: [0, 3], 5: 4, 6: "NR"})
     assert clusters_of(annotation) == ((span(0), span(2)), (span(3),), (span(4), span(5)))
