@@ -44,16 +44,10 @@ class Results:
 
     def of(self, topic: Topic, place: int) -> Topic:
         """The topic at a place in the votes' texts, with decisions in place of the evidence."""
-        spans, own = (
-            tuple(self._votes.texts[place].mentions),
-            slice(*self._starts[place : place + 2]),
-        )
+        spans = tuple(self._votes.texts[place].mentions)
+        own = slice(*self._starts[place : place + 2])
         labels, targets, sureness = (column[own].tolist() for column in self._decided)
-        several = self._votes.antecedent_spans
-        antecedents = [
-            () if target == NO_TARGET else (spans[target],) if target >= 0 else several(target)
-            for target in targets
-        ]
+        antecedents = self._antecedents(spans, targets)
         names, extras = map(LABELS.__getitem__, labels), self._alternatives(place, spans)
         return unchecked_replace(
             with_reading(topic, None) if has_reading(topic) else topic,
@@ -67,17 +61,24 @@ class Results:
         """The extra fields of each of a topic's links."""
         extras: list[dict[str, Any] | None] = [None] * len(spans)
         own = slice(*self._rival_starts[place : place + 2])
-        columns = (column[own].tolist() for column in self._rivals)
-        for mention, label, target, probability in zip(*columns, strict=True):
-            if target < NO_TARGET:
-                members = list(map(list, self._votes.antecedent_spans(target)))
-            else:
-                members = [] if target == NO_TARGET else [[*spans[target]]]
+        mentions, labels, targets, shares = (column[own].tolist() for column in self._rivals)
+        rivals = zip(mentions, labels, self._antecedents(spans, targets), shares, strict=True)
+        for mention, label, antecedents, probability in rivals:
+            members = list(map(list, antecedents))
             extra = extras[mention] = extras[mention] or {ALTERNATIVES: []}
             extra[ALTERNATIVES].append(
                 {"label": LABELS[label], "antecedents": members, "probability": probability}
             )
         return extras
+
+    def _antecedents(
+        self, spans: Sequence[Mention], targets: Sequence[int]
+    ) -> list[tuple[Mention, ...]]:
+        several = self._votes.antecedent_spans
+        return [
+            () if target == NO_TARGET else (spans[target],) if target >= 0 else several(target)
+            for target in targets
+        ]
 
 
 def _clusters(

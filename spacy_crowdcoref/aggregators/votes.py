@@ -20,9 +20,9 @@ from .answers import DN, DO, answers_of
 Ints = NDArray[np.int64]
 Floats = NDArray[np.floating[Any]]
 Bools = NDArray[np.bool_]
-# Each vote's mention, annotator, label, target, and whether it is from a cluster. They are
-# narrow, because fresh memory takes much of the time of collecting.
+# Fresh memory takes much of the time of collecting, so its numbers are narrow.
 _Narrow = NDArray[np.int32]
+# Each vote's mention, annotator, label, target, and whether it is from a cluster.
 _Columns = Sequence[NDArray[Any]]
 
 NO_TARGET = -1

@@ -10,7 +10,13 @@ from dataclasses import replace
 from ..data.fields import NR, PR, Mention
 from ..data.pairing import carried_over
 from ..data.records import Annotation, Link, Topic, labelled, named
-from ..data.reviews import TRUSTED, answers_questions, is_trusted, reviewed_annotator
+from ..data.reviews import (
+    ACTIVE_SECONDS,
+    TRUSTED,
+    answers_questions,
+    is_trusted,
+    reviewed_annotator,
+)
 from ..data.views import clusters_of, links_of
 from ..errors import CrowdCorefError, at, show, warn
 from ..passages.origins import origin_mentions, origin_topic
@@ -148,7 +154,7 @@ def _enter(db: Database, topic: Row, annotation: Annotation, same_person: bool) 
     if earlier:
         raise CrowdCorefError("has had this topic here already; leave these labels out")
     spans = sorted({*labelled(annotation), *annotation.rejected})
-    seconds = given.get("active_seconds")
+    seconds = given.get(ACTIVE_SECONDS)
     claim = insert(
         db,
         "claims",

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from ..data.records import Annotation, Topic, labelled, named
-from ..data.reviews import FIXES, KEPT, REVIEW_OF, SUBMITTED, TRUSTED
+from ..data.reviews import ACTIVE_SECONDS, FIXES, KEPT, REVIEW_OF, SUBMITTED, TRUSTED
 from .database import Database, Row
 from .kinds import REVIEW, SETTLEMENT
 
@@ -54,7 +54,7 @@ def _annotations(rows: Iterable[Row]) -> list[Annotation]:
         name = row["author"]
         marks: dict[str, Any] = {}
         if row["active_seconds"] is not None:
-            marks["active_seconds"] = round(row["active_seconds"], 1)
+            marks[ACTIVE_SECONDS] = round(row["active_seconds"], 1)
         if row["kind"] == REVIEW:
             marks[REVIEW_OF] = row["reviewed"]
             name = f"{name} (review of {row['reviewed']})" if name in by_id else name
@@ -83,7 +83,7 @@ def _continued(earlier: Annotation, later: Annotation) -> Annotation:
     ]
     extra = dict(later.extra or {})
     for name, value in (earlier.extra or {}).items():
-        if name in ("active_seconds", FIXES):
+        if name in (ACTIVE_SECONDS, FIXES):
             extra[name] = value + extra[name] if name in extra else value
     return replace(
         later,

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from ..data.records import Annotation, labelled
+from ..data.reviews import ACTIVE_SECONDS
 from . import assignment, claims, kinds, labels, onboarding, platforms, topics
 from .config import TUTORIAL, Config
 from .database import Database, Row, scalar
@@ -110,7 +111,7 @@ def submit(
     if claim["kind"] not in (kinds.LESSON, kinds.PRACTICE):
         _store(db, claim, submitted)
     # The browser measures the active time, but cannot have had more than the server saw pass.
-    reported, elapsed = submitted.get("active_seconds"), max(now - claim["claimed_at"], 0)
+    reported, elapsed = submitted.get(ACTIVE_SECONDS), max(now - claim["claimed_at"], 0)
     active = elapsed if reported is None else min(reported, elapsed)
     in_time = assignment.hold(db, config, visit, claim)
     db.execute(

@@ -23,13 +23,14 @@ from .parser import PROGRAM, build_parser
 BAD_INPUT = 2
 INTERRUPTED = 130
 
+# At exit, searching every imported module for garbage would only delay the end.
+atexit.register(gc.freeze)
+
 
 def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, TextIOWrapper):
         # A console may lack a letter of a name. Standard error escapes those already.
         sys.stdout.reconfigure(errors="backslashreplace")
-    # At exit, searching every imported module for garbage would only delay the end.
-    atexit.register(gc.freeze)
     arguments = build_parser().parse_args(argv)
     try:
         with (

@@ -12,7 +12,14 @@ from .pairing import move_between, warn_of_move
 from .readings import READING
 from .records import Annotation, Topic, labelled, named
 from .retokenising import Move, moved
-from .reviews import SUBMITTED, answers_questions, is_partial, is_trusted, with_answers
+from .reviews import (
+    ACTIVE_SECONDS,
+    SUBMITTED,
+    answers_questions,
+    is_partial,
+    is_trusted,
+    with_answers,
+)
 from .source import NAMES, SOURCE, source_of
 from .speakers import SPEAKERS, speakers_of, with_speakers
 
@@ -138,7 +145,7 @@ def _with_moved_speakers(topic: Topic, move: Move, base: Topic) -> Topic:
 
 def _without_echo(topic: Topic) -> Topic:
     """`<crowd-coref>` repeats its one annotation as the record's own chains, which are no gold."""
-    if len(topic.annotations) != 1 or "active_seconds" not in (topic.annotations[0].extra or ()):
+    if len(topic.annotations) != 1 or ACTIVE_SECONDS not in (topic.annotations[0].extra or ()):
         return topic
     (own,) = topic.annotations
     echoes = is_trusted(own) or (own.clusters, own.links) == (topic.clusters, topic.links)
@@ -192,7 +199,7 @@ def _in_time_order(first: Copy, second: Copy, name: str) -> tuple[Copy, Copy]:
 def _submitted(topic: Topic) -> tuple[str, float] | None:
     """Sorts a page's results by time. The earliest pages gave only the seconds worked so far."""
     extra = (topic.annotations[0].extra if len(topic.annotations) == 1 else None) or {}
-    time, seconds = extra.get(SUBMITTED), extra.get("active_seconds")
+    time, seconds = extra.get(SUBMITTED), extra.get(ACTIVE_SECONDS)
     has_time, has_seconds = isinstance(time, str), isinstance(seconds, int | float)
     if not has_time and not has_seconds:
         return None

@@ -20,7 +20,7 @@ from ..errors import CrowdCorefError, show_some, warn
 from .confidence import ALTERNATIVES
 from .kinds import KIND
 from .records import Annotation, Link, Topic, unchecked_replace
-from .reviews import KEPT, REVIEW_OF, reviewed_annotator
+from .reviews import ACTIVE_SECONDS, KEPT, REVIEW_OF, reviewed_annotator
 from .source import SOURCE
 from .speakers import SPEAKERS
 
@@ -177,7 +177,7 @@ class Pseudonyms:
             return None
         changed = {}
         for key, value in extra.items():
-            if key in _NAMELESS or key in (SOURCE, REVIEW_OF, "active_seconds"):
+            if key in _NAMELESS or key in (SOURCE, REVIEW_OF, ACTIVE_SECONDS):
                 changed[key] = value
             elif key.startswith("crowdcoref_"):
                 changed[key] = self._strings(value)

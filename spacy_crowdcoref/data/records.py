@@ -289,10 +289,8 @@ def shallow_dict(topic: Topic) -> dict[str, Any]:
 def unchecked_replace(topic: Topic, **changes: Any) -> Topic:
     """`dataclasses.replace` for normalised values that are known to keep the topic valid."""
     changed = object.__new__(type(topic))
-    for name, value in (
-        {n: getattr(topic, n) for n in topic.__dataclass_fields__} | changes
-    ).items():
-        _set(changed, name, value)
+    for name in topic.__dataclass_fields__:
+        _set(changed, name, changes[name] if name in changes else getattr(topic, name))
     return changed
 
 

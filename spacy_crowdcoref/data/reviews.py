@@ -22,6 +22,8 @@ ASKED_ONLY = "crowdcoref_asked_only"
 SUGGESTIONS = "crowdcoref_suggestions"
 # When a page's result was submitted, in ISO 8601 and UTC.
 SUBMITTED = "crowdcoref_submitted"
+# How long the annotator worked on it, without pauses.
+ACTIVE_SECONDS = "active_seconds"
 
 
 def reviewed_annotator(annotation: Annotation) -> str | None:

@@ -16,6 +16,7 @@ from ..formats.common.files import PathLike, check_writable, replacing
 from ..formats.common.format import DocumentWriter, Format, Input, ReadOptions
 from ..formats.common.losses import Losses, chain_holder
 from ..runtime.collector import patient_collector
+from ..runtime.lazy import Lazy
 from ..runtime.progress import track
 from ..runtime.spool import Spool
 from . import annotators, documents
@@ -98,7 +99,10 @@ def write_lazily(
     check_choice("value of singletons", singletons, ("keep", "drop"))
     chosen, losses, numbers = writer_for(path, format), Losses(), count()
     assert chosen.write is not None
-    if singletons == "drop":
+    if singletons == "drop" and isinstance(topics, Sequence):
+        # Still a sequence, which a writer can share out among processes.
+        topics = Lazy(_without_singletons, topics)
+    elif singletons == "drop":
         topics = map(_without_singletons, topics)
     is_stream = not isinstance(topics, Sequence)
     if is_stream:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ..data.records import Topic
+from ..data.reviews import ACTIVE_SECONDS
 from .replay import label_count
 
 # An assumed reading speed of 200 words a minute. It only divides the pilot's measured time
@@ -23,7 +24,7 @@ class Pace(NamedTuple):
             (
                 label_count(annotation),
                 len(topic.tokens),
-                (annotation.extra or {}).get("active_seconds"),
+                (annotation.extra or {}).get(ACTIVE_SECONDS),
             )
             for topic in pilot
             for annotation in topic.annotations

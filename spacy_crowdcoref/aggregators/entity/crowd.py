@@ -70,11 +70,12 @@ class Screening:
     def find_copies(self, rates: Rates) -> None:
         strength = rates.telling() * np.append(~self._aimless, True)[:, None]
         self._comparisons = again = self._parts.map(partial(Screened.compare, strength=strength))
-        self._count_once(Copies.find(self._comparisons, strength, least=PLAIN_COPY_MISTAKES))
-        if len(self.copies.members):
+        plain = Copies.find(self._comparisons, strength, least=PLAIN_COPY_MISTAKES)
+        if len(plain.members):
             # Those whom only copies outvote are not wrong, so judge again with these counted once.
+            self._count_once(plain)
             again = self._parts.map(partial(Screened.compare_weighted, strength=strength))
-        self._count_once(self.copies | Copies.find(again, strength, least=LEAST_SHARED_MISTAKES))
+        self._count_once(plain | Copies.find(again, strength, least=LEAST_SHARED_MISTAKES))
 
     def _count_once(self, copies: Copies) -> None:
         self.copies = copies

@@ -16,6 +16,10 @@ from .words import ABSENT, FORMS, PRONOUN, Small, Words
 SAME_STRING, SAME_LAST_WORD, CONTAINED, OVERLAPPING, UNLIKE = range(5)
 _MATCHES = 5
 _SCALES = 8
+# In tokens. Longer mentions count as these.
+_LONGEST_NEW, _LONGEST_ANTECEDENT = 6, 4
+# Sentences between a pair are counted up to the first; the second stands for another document.
+_MOST_SENTENCES, _OTHER_DOCUMENT = 3, 4
 _SCALE_OF = np.array([n.bit_length() for n in range(2 ** (_SCALES - 1))], dtype=np.int8)
 _SIMILARITY_EDGES = np.linspace(-0.1, 0.9, 11)
 _PAIRS_PER_BLOCK = 4096
@@ -24,7 +28,7 @@ _TABLES = {
     "none": (1,),
     # Of starting an entity.
     "new by form": (FORMS,),
-    "new by length": (7,),
+    "new by length": (_LONGEST_NEW + 1,),
     "new by pronoun": (PRONOUNS + 1,),
     "new by opener": (OPENERS + 1, 2),
     "new by position": (_SCALES,),
@@ -32,7 +36,7 @@ _TABLES = {
     "far by form": (FORMS,),
     # Of a pair.
     "distance": (2, _SCALES),
-    "sentences": (2, 5),
+    "sentences": (2, _OTHER_DOCUMENT + 1),
     "match": (_MATCHES,),
     "match by forms": (_MATCHES, FORMS, FORMS),
     "match by opener": (2, OPENERS + 1),
@@ -40,7 +44,7 @@ _TABLES = {
     "adjacency": (2, 2),
     "pronoun pair": (PRONOUNS, PRONOUNS),
     "pronoun by form": (PRONOUNS, FORMS),
-    "antecedent length": (5,),
+    "antecedent length": (_LONGEST_ANTECEDENT + 1,),
     "similarity": (2, len(_SIMILARITY_EDGES) + 1),
     # Of a pair whose speakers are known, by whether they are the same. Version 1 ends before these.
     "speakers by match": (2, 2, _MATCHES),
@@ -87,7 +91,7 @@ def of_new(words: Words, position: Ints) -> Slots:
     length = words.end - words.start
     return [
         _feature("new by form", words.form),
-        _feature("new by length", _at_most(length, 6)),
+        _feature("new by length", _at_most(length, _LONGEST_NEW)),
         _feature("new by pronoun", words.pronoun),
         _feature("new by opener", words.opener, length > 1),
         _feature("new by position", _scale(position)),
@@ -108,8 +112,8 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
     gap = start - other_end
     nested = gap < 0
     nesting = _first_true(start == words.start[antecedent], words.end[mention] == other_end)
-    sentences = _at_most(words.sentence[mention] - words.sentence[antecedent], 3)
-    sentences[words.document[mention] != words.document[antecedent]] = 4
+    sentences = _at_most(words.sentence[mention] - words.sentence[antecedent], _MOST_SENTENCES)
+    sentences[words.document[mention] != words.document[antecedent]] = _OTHER_DOCUMENT
     slots = [
         _feature("distance", is_pronoun, _scale(mention - antecedent)),
         _feature("sentences", is_pronoun, sentences),
@@ -133,7 +137,7 @@ def of_pairs(words: Words, mention: Ints, antecedent: Ints, context: Floats | No
             where=~is_pronoun & (match != UNLIKE),
             otherwise=_feature(
                 "antecedent length",
-                _at_most(words.end - words.start, 4)[antecedent],
+                _at_most(words.end - words.start, _LONGEST_ANTECEDENT)[antecedent],
                 where=is_pronoun & ~to_pronoun,
             ),
         ),

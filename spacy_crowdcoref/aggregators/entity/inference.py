@@ -39,11 +39,12 @@ class Decided(NamedTuple):
 class Learner:
     """A problem during fitting. Each iteration starts from the last one's entities."""
 
+    # Those of the last E-step.
+    choices: ChoiceCounts
+
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self._assignments = [Assignment.all_new(block.count) for block in problem.blocks]
-        # Those of the last E-step.
-        self.choices = ChoiceCounts(problem.ranking)
 
     def posteriors(self, parameters: Parameters, rounds: int) -> Iterator[Posterior]:
         """The E-step: some rounds over the whole problem, and each block's last posterior."""

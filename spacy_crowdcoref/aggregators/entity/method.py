@@ -60,11 +60,8 @@ class Entity(Aggregator[EntityOptions]):
 
     def _learn(self, votes: Votes, learners: Shards[Any]) -> None:
         for _ in track(range(self.options.iterations), "Fitting", "iterations"):
-            self._maximise(learners, learners.map(self._expect), votes.trusted)
-
-    def _expect(self, learner: Learner) -> list[Counts]:
-        choices = learner.problem.ranking.probabilities(self.weights)
-        return learner.count(learner.posteriors(Parameters(self.rates, choices), rounds=2))
+            counts = learners.map(partial(_expect, self.rates, self.weights))
+            self._maximise(learners, counts, votes.trusted)
 
     def _maximise(
         self, learners: Shards[Learner], counts: Iterable[list[Counts]], trusted: Bools
@@ -156,3 +153,8 @@ class Entity(Aggregator[EntityOptions]):
         self.rates = Rates(**{field.name: arrays[field.name] for field in fields(Rates)})
         self.weights, self.centre = arrays["weights"], arrays["centre"]
         self.lexicon = Lexicon(**json.loads(arrays["lexicon"].tobytes()))
+
+
+def _expect(rates: Rates, weights: Floats, learner: Learner) -> list[Counts]:
+    choices = learner.problem.ranking.probabilities(weights)
+    return learner.count(learner.posteriors(Parameters(rates, choices), rounds=2))
