@@ -1,4 +1,4 @@
-"""What the reading of `english` adds to people, and that it does no harm where it cannot read."""
+"""What the reading of `english` adds to people, careless ones too, and where it could do harm."""
 
 import argparse
 from collections.abc import Sequence
@@ -12,12 +12,18 @@ from measures import conll, crowd_and_gold, data_parser, print_header, print_row
 from methods import RESAMPLES, difference, keep, resampled_conll
 
 import spacy_crowdcoref
-from spacy_crowdcoref import Topic, aggregate, read, write
+from spacy_crowdcoref import Annotation, Topic, aggregate, read, write
 from spacy_crowdcoref.data.readings import reading_of, with_reading
 from spacy_crowdcoref.data.views import mentions_of
 from spacy_crowdcoref.simulation.crowd import simulate
 
 RUNS = range(5)
+SIMULATED = (
+    ("play", "skilled"),
+    ("ecb", "skilled"),
+    ("litbank", "lazy"),
+    ("litbank", "over-linking"),
+)
 
 
 def readings_parser(description: str | None) -> argparse.ArgumentParser:
@@ -43,7 +49,8 @@ def main() -> None:
     arguments = readings_parser(__doc__).parse_args()
     data, folder = arguments.data, arguments.readings
     crowd, gold = crowd_and_gold(data / "ezcoref")
-    people(with_readings(crowd, folder / "ezcoref.jsonl"), gold)
+    passages = with_readings(crowd, folder / "ezcoref.jsonl")
+    people(passages, gold)
 
     print_header("Data", "People alone", "With the reading", "Its weight")
     detectives, detectives_gold = crowd_and_gold(data / "phrase-detectives")
@@ -55,10 +62,14 @@ def main() -> None:
     runs = [keep(mixed, 1, first) for first in RUNS]
     print_row(["ezCoref scrambled, one real person", *harm(runs, mixed_gold)])
 
-    play = [replace(t, mentions=mentions_of(t)) for t in read(data / "play")]
-    play = with_readings(play, folder / "play.jsonl")
-    runs = [simulate(play, annotators=1, kinds=["skilled"], seed=seed) for seed in RUNS]
-    print_row(["The German play, one simulated person", *harm(runs, play)])
+    runs = [spammed(keep(passages, 1, first), Random(first)) for first in RUNS]
+    print_row(["ezCoref, one person, a fifth of the passages at random", *harm(runs, gold)])
+
+    for name, kind in SIMULATED:
+        keys = [replace(t, mentions=mentions_of(t)) for t in read(data / name)]
+        keys = with_readings(keys, folder / f"{name}.jsonl")
+        runs = [simulate(keys, annotators=1, kinds=[kind], seed=seed) for seed in RUNS]
+        print_row([f"{name}, one simulated {kind} person", *harm(runs, keys)])
 
 
 def people(crowd: Sequence[Topic], gold: Sequence[Topic]) -> None:
@@ -88,6 +99,18 @@ def harm(runs: Sequence[Sequence[Topic]], gold: Sequence[Topic]) -> list[object]
 
 def unread(topics: Sequence[Topic]) -> list[Topic]:
     return [with_reading(topic, None) for topic in topics]
+
+
+def spammed(topics: Sequence[Topic], random: Random) -> list[Topic]:
+    """Three simulated accounts take over every fifth topic, and deal its mentions at random."""
+    topics = list(topics)
+    for number in range(0, len(topics), 5):
+        mentions, groups = mentions_of(topics[number]), {}
+        for mention in mentions:
+            groups.setdefault(random.randrange(len(mentions) // 3 + 1), []).append(mention)
+        work = Annotation(f"simulated-{number % 3}", clusters=list(groups.values()))
+        topics[number] = replace(topics[number], annotations=(work,))
+    return topics
 
 
 def scrambled(topic: Topic) -> Topic:

@@ -5,10 +5,11 @@ from math import log
 from random import Random
 
 import pytest
-from crowd_cases import added, read_as, reading_from, repeated
+from crowd_cases import added, at_random, read_as, reading_from, repeated
 from helpers import chains, clusters, conll, links, span, topic
 
 from spacy_crowdcoref import Annotation, aggregate
+from spacy_crowdcoref.aggregators import storage
 from spacy_crowdcoref.aggregators.catalogue import configure, create
 from spacy_crowdcoref.aggregators.votes import collect
 from spacy_crowdcoref.data.readings import Reading, chains_of, has_reading, reading_of, with_reading
@@ -48,6 +49,49 @@ def test_a_reading_that_cannot_read_counts_for_nothing_and_the_user_is_told(alon
         results = aggregate(read_as(alone, gold, random=Random(0)))
     assert results.reading_weight == 0
     assert [r.clusters for r in results] == [r.clusters for r in aggregate(alone)]
+
+
+def with_a_spammer(keys, spam):
+    """One person on each topic: a careful one, or on every second the spammer."""
+    crowd, random = simulate(keys, annotators=1, kinds=["skilled"]), Random(0)
+    for number in range(0, len(crowd), 2):
+        work = Annotation("spammer", clusters=spam(crowd[number], random))
+        crowd[number] = replace(crowd[number], annotations=(work,))
+    return crowd
+
+
+def all_in_one(topic, random):
+    return [topic.mentions]
+
+
+@pytest.mark.parametrize("spam", [at_random, all_in_one])
+def test_a_spammer_does_not_discredit_the_reading_and_is_mended_by_it(spam, gold):
+    results = aggregate(read_as(with_a_spammer(gold, spam), gold))
+    assert results.reading_weight > 0.9
+    assert conll(gold[::2], results[::2]) > 0.95
+    assert list(results.reliability)[-1] == "spammer"
+
+
+@pytest.mark.parametrize("spam", [at_random, all_in_one])
+def test_a_spammer_lends_no_credit_to_a_reading_that_cannot_read(spam, gold):
+    with pytest.warns(CrowdCorefWarning, match="counts for nothing"):
+        results = aggregate(read_as(with_a_spammer(gold, spam), gold, random=Random(1)))
+    assert results.reading_weight == 0
+
+
+def test_one_who_links_too_much_does_not_discredit_the_reading(gold):
+    crowd = simulate(gold, annotators=1, kinds=["over-linking"])
+    assert conll(gold, aggregate(read_as(crowd, gold))) > conll(gold, aggregate(crowd)) + 0.15
+
+
+def test_a_saved_model_remembers_who_is_careless(gold):
+    crowd = read_as(with_a_spammer(gold, all_in_one), gold)
+    model = create(configure("entity"))
+    model.fit(collect(crowd), None, 0)
+    saved, votes = storage.load(storage.dump(model)), collect(crowd[:1])
+    mended, again = model.predict(votes, None), saved.predict(votes, None)
+    assert (mended.target < 0).sum() == len(chains_of(reading_of(crowd[0])))
+    assert again.confidence.tolist() == mended.confidence.tolist()
 
 
 def test_each_topic_has_its_own_weight():

@@ -74,7 +74,8 @@ USELESS_READING = 0.65
 FULL_READING = 0.85
 # Expected before any answers are seen, and worth a quarter of the full weight.
 TYPICAL_READING = 0.7
-# A share is shrunk as if by this many mentions, half a passage, and fitted in so many steps.
+# A share, and an annotator's carelessness, are shrunk as if by this many mentions, half a passage,
+# and fitted in so many steps.
 READING_ANSWERS = 20.0
 READING_STEPS = 30
 # A person's rate of misses is shrunk as if by this many links that they did not miss.

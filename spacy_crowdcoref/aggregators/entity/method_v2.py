@@ -41,8 +41,8 @@ class _Part(Screened):
             own = Forecasts.joined(
                 Forecasts.of(one, self.independence, votes.saw_suggestions) for one in posteriors
             )
-            keys = problem.topic[own.mention] * len(votes.annotators) + votes.annotator[own.vote]
-            self.forecasts = own.allowing_for_misses(group_by(keys)[1])
+            keys = problem.topic[own.mention] * len(votes.annotators) + own.annotator
+            self.forecasts = own.for_each_person(group_by(keys)[1])
 
 
 class EntityV2(Entity):
@@ -56,6 +56,8 @@ class EntityV2(Entity):
         self._copies = Copies.none()
         # The reading's share in predicting people; empty if fitting saw no reading.
         self._reading_share: Floats = np.zeros(0)
+        # By annotator. The last is for strangers, and stays 0.
+        self._careless: Floats = np.zeros(1)
 
     def fit(self, votes: Votes, context: Floats | None, seed: int) -> None:
         super().fit(votes, context, seed)
@@ -64,11 +66,13 @@ class EntityV2(Entity):
         if self.reading_weight == 0:
             warn(
                 "the resolver's reading predicts these people's answers little better than the "
-                "words alone, so it counts for nothing beside them; see `crowdcoref train-resolver`"
+                "words alone, so it counts for nothing beside them; either it cannot read these "
+                "texts (see `crowdcoref train-resolver`), or the answers are mostly careless"
             )
 
     def _learn(self, votes: Votes, parts: Shards[_Part]) -> None:
         screening, self._reading_share = Screening(votes, parts), np.zeros(0)
+        self._careless = np.zeros(len(votes.annotators) + 1)
         for iteration in track(range(self.options.iterations), "Fitting", "iterations"):
             # Later iterations start from nearly the right entities, and need only one round.
             counts = parts.map(partial(self._expect_weighted, rounds=1 if iteration else 2))
@@ -83,17 +87,18 @@ class EntityV2(Entity):
             screening.warn_if_nobody_agrees()
 
     def _expect_weighted(self, part: _Part, rounds: int) -> list[Counts]:
-        posteriors = list(part.posteriors(self._weighted(part, self.rates), rounds))
+        posteriors = list(part.posteriors(self._weighted(part, self.rates, self._careless), rounds))
         part.note(posteriors)
         return part.count(posteriors)
 
     def _weigh_reading(self, parts: Sequence[Forecasts]) -> None:
         if parts and (forecasts := Forecasts.joined(parts)).weight.any():
+            self._careless = forecasts.carelessness(len(self._careless))
             self._reading_share = forecasts.shares(
-                np.zeros_like(forecasts.vote), 1, TYPICAL_READING
+                np.zeros_like(forecasts.vote), 1, TYPICAL_READING, self._careless
             )
 
-    def _weighted(self, part: _Part, rates: Rates) -> Parameters:
+    def _weighted(self, part: _Part, rates: Rates, careless: Floats) -> Parameters:
         problem, forecasts = part.problem, part.forecasts
         topics, is_read = len(problem.votes.texts), problem.votes.readings.is_read
         prior, weight = problem.ranking.probabilities(self.weights), part.independence.copy()
@@ -103,7 +108,7 @@ class EntityV2(Entity):
         if forecasts is not None:
             topic = problem.topic[forecasts.mention]
             (expected,) = self._reading_share if len(self._reading_share) else [TYPICAL_READING]
-            by_topic = weight_of(forecasts.shares(topic, topics, expected))
+            by_topic = weight_of(forecasts.shares(topic, topics, expected, careless))
             # Equation 20: what a person may have taken from the resolver is not counted again.
             suggested = forecasts.saw_suggestions * np.minimum(forecasts.by_reading, 1)
             weight[forecasts.vote] *= 1 - by_topic[topic] * suggested
@@ -116,11 +121,11 @@ class EntityV2(Entity):
         return Parameters(rates, prior, weight, reading_weight, is_crowded[problem.topic])
 
     def _parameters(self, problem: Problem, rows: Ints) -> Parameters:
-        part, rates = _Part(problem), self.rates.of(rows)
+        part, rates, careless = _Part(problem), self.rates.of(rows), self._careless[rows]
         part.independence = self._independence(problem.votes, rows)
         # The reading is judged in each topic against the consensus that it has had no say in.
-        part.note(part.posteriors(self._weighted(part, rates), rounds=2))
-        return self._weighted(part, rates)
+        part.note(part.posteriors(self._weighted(part, rates, careless), rounds=2))
+        return self._weighted(part, rates, careless)
 
     def _independence(self, votes: Votes, rows: Ints) -> Floats:
         suspects = [*self._copies.members, len(self.annotators)]
@@ -172,12 +177,15 @@ class EntityV2(Entity):
 
     def to_arrays(self) -> Arrays:
         copies = {f"copies.{name}": array for name, array in vars(self._copies).items()}
-        return super().to_arrays() | copies | {"reading_share": self._reading_share}
+        reading = {"reading_share": self._reading_share, "careless": self._careless}
+        return super().to_arrays() | copies | reading
 
     def from_arrays(self, arrays: Arrays) -> None:
         super().from_arrays(arrays)
         self._copies = Copies(**{name: arrays[f"copies.{name}"] for name in vars(self._copies)})
         self._reading_share = arrays["reading_share"]
+        # Some stored models lack it.
+        self._careless = arrays.get("careless", np.zeros(len(self.annotators) + 1))
 
 
 def _copy_warning(group: Sequence[str]) -> str:

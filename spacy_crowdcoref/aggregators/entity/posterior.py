@@ -144,7 +144,8 @@ class Posterior:
         anywhere[old] = self._size / block.position[hypotheses.mention[old]]
         tempted = self.rates.tempted[block.annotator]
         self._tempting = tempted * self.of_rows(plausible)
-        blind = (1 - tempted) * self.of_rows(anywhere)
+        self.blind_link = self.of_rows(anywhere)
+        blind = (1 - tempted) * self.blind_link
         untargeted = np.where(np.arange(KINDS) == OLD, 0, _TARGET_CHANCE)
         return np.asarray(self._tempting + blind + untargeted.take(block.evidence.kind))
 
