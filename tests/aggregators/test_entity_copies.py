@@ -1,5 +1,6 @@
 """Version 2 against copies and lopsided crowds."""
 
+import warnings
 from dataclasses import replace
 from random import Random
 
@@ -120,6 +121,24 @@ def test_a_good_worker_is_followed_beside_one_who_links_nothing_or_everything(go
     with pytest.warns(CrowdCorefWarning, match="the chains of 'odd' have next to nothing"):
         results = aggregate(added(good, odd))
     assert conll(gold, results) > conll(gold, aggregate(good)) - 0.02
+
+
+def one_on_each(keys, odd):
+    crowd = simulate(keys, annotators=2, per_topic=1, kinds=["skilled", "lazy"])
+    return [replace(t, annotations=odd(t)) if n % 2 else t for n, t in enumerate(crowd)]
+
+
+@pytest.mark.parametrize("odd", [links_nothing, links_everything])
+def test_one_who_ignores_the_words_and_works_alone_is_named(gold, odd):
+    message = "the chains of 'odd' have .* nobody else annotated 36 of their topics"
+    with pytest.warns(CrowdCorefWarning, match=message):
+        aggregate(one_on_each(repeated(gold, 6), odd))
+
+
+@pytest.mark.parametrize(("times", "trusted"), [(1, []), (6, ["odd"])])
+def test_nobody_is_named_on_little_evidence_or_if_trusted(gold, times, trusted):
+    with warnings.catch_warnings(action="error", category=CrowdCorefWarning):
+        aggregate(one_on_each(repeated(gold, times), links_nothing), trusted=trusted)
 
 
 def test_it_warns_where_the_data_cannot_tell_who_is_good(gold):

@@ -8,7 +8,7 @@ import numpy as np
 from ..answers import DO
 from ..ragged import find, group_by, roots, sums
 from ..votes import NO_TARGET, Bools, Floats, Ints, Votes
-from .constants import AIMLESS_BELOW
+from .constants import AIMLESS_BELOW, LEAST_REPEATED_WORDS
 from .problem import Problem
 
 
@@ -50,19 +50,34 @@ def ignore_the_words(tests: Sequence["WordTest"], annotators: int) -> Bools:
     """Equation 18: whose chains have next to nothing to do with the words, while those of another
     on the same topics do. That is so of one who links at random, or everything, or nothing."""
 
-    def total(rows: Sequence[Ints]) -> Floats:
-        counts = np.zeros((annotators, 2, 2))
-        for test, own in zip(tests, rows, strict=True):
-            np.add.at(counts, test.annotator, test.counts[own])
-        return counts
-
     def best_of_topic(test: WordTest) -> Ints:
         order = np.lexsort(((error - sense)[test.annotator], test.topic))
         return order[np.searchsorted(test.topic, test.topic)]
 
-    sense, error = _word_sense(total([np.arange(len(test.topic)) for test in tests]))
-    best, best_error = _word_sense(total(list(map(best_of_topic, tests))))
+    sense, error = _word_sense(_total(tests, annotators))
+    bests = [test._replace(counts=test.counts[best_of_topic(test)]) for test in tests]
+    best, best_error = _word_sense(_total(bests, annotators))
     return np.asarray((best - sense > np.hypot(error, best_error)) & (sense < AIMLESS_BELOW * best))
+
+
+def aimless_and_alone(tests: Sequence["WordTest"], annotators: int) -> Ints:
+    """By annotator: the topics that nobody else did, if their chains clearly follow the words far
+    less than the whole crowd's. No vote can show such a person up."""
+    counts, alone = _total(tests, annotators), np.zeros(annotators, dtype=np.int64)
+    for test in tests:
+        np.add.at(alone, test.annotator, np.bincount(test.topic)[test.topic] == 1)
+    sense, error = _word_sense(counts)
+    crowd, crowd_error = _word_sense(counts.sum(axis=0, keepdims=True))
+    can_tell = (crowd > crowd_error) & (counts[:, 0, 1] >= LEAST_REPEATED_WORDS)
+    is_aimless = (crowd - sense > np.hypot(error, crowd_error)) & (sense < AIMLESS_BELOW * crowd)
+    return np.asarray(alone * (can_tell & is_aimless))
+
+
+def _total(tests: Sequence["WordTest"], annotators: int) -> Floats:
+    counts = np.zeros((annotators, 2, 2))
+    for test in tests:
+        np.add.at(counts, test.annotator, test.counts)
+    return counts
 
 
 class WordTest(NamedTuple):

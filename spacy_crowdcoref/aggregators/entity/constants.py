@@ -92,6 +92,9 @@ CROWDED = 3.5
 # An annotator ignores the words if they follow them under this share as much as the best one on
 # the same topics. A worker who misses half of the links is still well above it.
 AIMLESS_BELOW = 0.25
+# To be compared with people on other topics, they must have met so many mentions whose last word
+# came before: about six passages. In fewer, honest ezCoref workers can look aimless.
+LEAST_REPEATED_WORDS = 100
 
 # In log-odds: the most that a vote counts in outvoting, and the margin by which a rival must lead.
 # So it takes two competent people to outvote a third, and one to outvote a random worker.

@@ -1,7 +1,7 @@
 """What version 2 finds out about the crowd, beside each annotator's rates, and says about it."""
 
 from functools import cached_property, partial
-from itertools import permutations
+from itertools import compress, permutations
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from ...errors import show_some, warn
 from ...runtime.shards import Shards
 from ..ragged import group_by, sums
 from ..votes import Bools, Floats, Votes
-from .chains import OwnChains, WordTest, ignore_the_words, word_test
+from .chains import OwnChains, WordTest, aimless_and_alone, ignore_the_words, word_test
 from .constants import (
     CAREFUL_ERRORS,
     EXACT_COPY,
@@ -62,6 +62,7 @@ class Screening:
         self._votes, self._parts, self._count = votes, parts, len(votes.annotators)
         tests = parts.map(Screened.word_test)
         self._aimless = ignore_the_words(tests, self._count) & ~votes.trusted
+        self._unchecked_topics = aimless_and_alone(tests, self._count) * ~votes.trusted
         self._comparisons: list[Comparison] = []
         self.copies = Copies.none(self._count)
         # Those who ignore the words have no say in the first consensus.
@@ -120,6 +121,15 @@ class Screening:
             ]
             likeness[[one, other]] = np.maximum(likeness[[one, other]], min(both))
         return likeness
+
+    def warn_of_the_unchecked(self) -> None:
+        names = sorted(compress(self._votes.annotators, self._unchecked_topics))
+        if names:
+            warn(
+                f"the chains of {show_some(names)} have next to nothing to do with the words, and "
+                f"nobody else annotated {self._unchecked_topics.sum():,} of their topics; "
+                "check their work, or add another annotator"
+            )
 
     def warn_if_nobody_agrees(self) -> None:
         whole, names = Comparison.joined(self._comparisons), self._votes.annotators

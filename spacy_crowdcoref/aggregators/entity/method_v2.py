@@ -85,6 +85,7 @@ class EntityV2(Entity):
         self._copies = screening.copies
         if self.options.iterations:
             screening.warn_if_nobody_agrees()
+            screening.warn_of_the_unchecked()
 
     def _expect_weighted(self, part: _Part, rounds: int) -> list[Counts]:
         posteriors = list(part.posteriors(self._weighted(part, self.rates, self._careless), rounds))
