@@ -81,8 +81,13 @@ def test_a_shared_map_gives_each_result_in_order(count):
     assert len({pid for _, pid in results}) == (3 if count >= 6 else min(count, 1))
 
 
-@pytest.mark.parametrize("method", ["entity", "crowdcoref.Entity.v1"])
-def test_the_command_writes_the_same_on_any_number_of_cores(method, run, tmp_path, monkeypatch):
+@pytest.mark.parametrize(
+    ("method", "singletons"),
+    [("entity", "keep"), ("entity", "drop"), ("crowdcoref.Entity.v1", "keep")],
+)
+def test_the_command_writes_the_same_on_any_number_of_cores(
+    method, singletons, run, tmp_path, monkeypatch
+):
     topics = [topic.to_dict() for topic in read(CROWD)]
     for topic in topics:
         topic["annotations"].append(topic["annotations"][0] | {"annotator": "copy"})
@@ -92,7 +97,8 @@ def test_the_command_writes_the_same_on_any_number_of_cores(method, run, tmp_pat
     for cores in (1, 3):
         monkeypatch.setattr("loky.cpu_count", lambda cores=cores: cores)
         output = tmp_path / "chains.jsonl"
-        said = run("aggregate", tmp_path / "crowd.jsonl", "-o", output, "--method", method)
+        flags = ["-o", output, "--method", method, "--singletons", singletons]
+        said = run("aggregate", tmp_path / "crowd.jsonl", *flags)
         outcomes.append((*said, output.read_bytes()))
     assert outcomes[0][0] == 0
     assert outcomes[0] == outcomes[1]
