@@ -56,8 +56,7 @@ def ignore_the_words(tests: Sequence["WordTest"], annotators: int) -> Bools:
 
     sense, error = _word_sense(_total(tests, annotators))
     bests = [test._replace(counts=test.counts[best_of_topic(test)]) for test in tests]
-    best, best_error = _word_sense(_total(bests, annotators))
-    return np.asarray((best - sense > np.hypot(error, best_error)) & (sense < AIMLESS_BELOW * best))
+    return _is_far_below(sense, error, *_word_sense(_total(bests, annotators)))
 
 
 def aimless_and_alone(tests: Sequence["WordTest"], annotators: int) -> Ints:
@@ -66,11 +65,15 @@ def aimless_and_alone(tests: Sequence["WordTest"], annotators: int) -> Ints:
     counts, alone = _total(tests, annotators), np.zeros(annotators, dtype=np.int64)
     for test in tests:
         np.add.at(alone, test.annotator, np.bincount(test.topic)[test.topic] == 1)
-    sense, error = _word_sense(counts)
     crowd, crowd_error = _word_sense(counts.sum(axis=0, keepdims=True))
     can_tell = (crowd > crowd_error) & (counts[:, 0, 1] >= LEAST_REPEATED_WORDS)
-    is_aimless = (crowd - sense > np.hypot(error, crowd_error)) & (sense < AIMLESS_BELOW * crowd)
+    is_aimless = _is_far_below(*_word_sense(counts), crowd, crowd_error)
     return np.asarray(alone * (can_tell & is_aimless))
+
+
+def _is_far_below(sense: Floats, error: Floats, other: Floats, other_error: Floats) -> Bools:
+    is_significant = other - sense > np.hypot(error, other_error)
+    return np.asarray(is_significant & (sense < AIMLESS_BELOW * other))
 
 
 def _total(tests: Sequence["WordTest"], annotators: int) -> Floats:
