@@ -8,6 +8,7 @@ from random import Random
 from statistics import mean
 
 import numpy as np
+from copies import at_random
 from measures import conll, crowd_and_gold, data_parser, print_header, print_row
 from methods import RESAMPLES, difference, keep, resampled_conll
 
@@ -105,10 +106,7 @@ def spammed(topics: Sequence[Topic], random: Random) -> list[Topic]:
     """Three simulated accounts take over every fifth topic, and deal its mentions at random."""
     topics = list(topics)
     for number in range(0, len(topics), 5):
-        mentions, groups = mentions_of(topics[number]), {}
-        for mention in mentions:
-            groups.setdefault(random.randrange(len(mentions) // 3 + 1), []).append(mention)
-        work = Annotation(f"simulated-{number % 3}", clusters=list(groups.values()))
+        work = Annotation(f"simulated-{number % 3}", clusters=at_random(topics[number], random))
         topics[number] = replace(topics[number], annotations=(work,))
     return topics
 
